@@ -1,0 +1,97 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"math"
+)
+
+// Array is a dense array in C order. An empty Shape is a scalar.
+type Array struct {
+	Shape []int
+	// Data is a []float32, []float64, []int32, []int64, []bool or []string.
+	Data any
+}
+
+// NamedArray is a member of a .npz archive.
+type NamedArray struct {
+	Name string
+	Array
+}
+
+var errComplex = errors.New("complex values are not supported; save the real and imaginary parts separately")
+
+// maxElements is far beyond any memory, and keeps byte counts within an int64.
+const maxElements = 1 << 40
+
+// elementCount returns the product of shape, refusing negative and absurd sizes.
+func elementCount(shape []int) (int, error) {
+	count, bound := 1, 1
+	for _, size := range shape {
+		if size < 0 || size > maxElements/bound {
+			return 0, fmt.Errorf("the shape %v is impossible", shape)
+		}
+		count, bound = count*size, bound*max(size, 1)
+	}
+	return count, nil
+}
+
+// reals returns the elements as float64, with true as 1. The result is never nil.
+func (a *Array) reals() ([]float64, error) {
+	switch data := a.Data.(type) {
+	case []float64:
+		return data, nil
+	case []float32:
+		return convert[float64](data), nil
+	case []int32:
+		return convert[float64](data), nil
+	case []int64:
+		return convert[float64](data), nil
+	case []bool:
+		values := make([]float64, len(data))
+		for i, set := range data {
+			if set {
+				values[i] = 1
+			}
+		}
+		return values, nil
+	}
+	return nil, errors.New("expected numbers, found strings")
+}
+
+// indices returns the elements as int64. They must be whole and not negative.
+func (a *Array) indices() ([]int64, error) {
+	switch data := a.Data.(type) {
+	case []int64:
+		return data, checkIndices(data, math.MaxInt64)
+	case []int32:
+		return convert[int64](data), checkIndices(data, math.MaxInt32)
+	case []float64:
+		return convert[int64](data), checkIndices(data, maxExactInteger-1)
+	case []float32:
+		return convert[int64](data), checkIndices(data, 1<<24-1)
+	}
+	return nil, errors.New("expected integers, found strings or booleans")
+}
+
+type number interface {
+	int32 | int64 | float32 | float64
+}
+
+// checkIndices takes the largest index that T holds without rounding.
+func checkIndices[T number](data []T, largest T) error {
+	for position, value := range data {
+		if value < 0 || value > largest || T(int64(value)) != value {
+			return fmt.Errorf("%v at position %d is not a valid index", value, position)
+		}
+	}
+	return nil
+}
+
+func convert[To, From number](data []From) []To {
+	converted := make([]To, len(data))
+	for i, value := range data {
+		converted[i] = To(value)
+	}
+	return converted
+}

@@ -1,0 +1,185 @@
+package format
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// snapCounts matches the comment in which SNAP states a graph's size.
+var snapCounts = regexp.MustCompile(`(?i)^#\s*nodes:\s*\d+\s+edges:\s*(\d+)`)
+
+// edgeListReader reads the rows of an edge list whose layout is known.
+type edgeListReader struct {
+	layout
+	pairs
+	splitter splitter
+	weights  realColumn
+	nameIDs  nameTable
+
+	promisedEdges int64 // by a SNAP comment
+	promiseLine   int
+}
+
+func readEdgeList(lines *lineReader, path string) (*pairs, error) {
+	sample := lines.lookAhead(sampleRows)
+	if lines.err != nil {
+		return nil, lines.err
+	}
+	layout, err := detectLayout(sample)
+	if err != nil {
+		return nil, err
+	}
+	r := &edgeListReader{layout: layout, splitter: splitter{separator: layout.separator}, weights: newRealColumn(layout.separator)}
+	if err := r.readLines(lines); err != nil {
+		return nil, err
+	}
+	if r.named {
+		r.names = r.nameIDs.renumber(r.first, r.second)
+	} else {
+		listed, err := readVertexFile(path)
+		if err != nil {
+			return nil, err
+		}
+		r.ids = renumber(r.first, r.second, listed)
+	}
+	r.numFirst = int64(len(r.ids) + len(r.names))
+	r.numSecond = r.numFirst
+	return &r.pairs, nil
+}
+
+func (r *edgeListReader) readLines(lines *lineReader) error {
+	for l, ok := lines.next(); ok; l, ok = lines.next() {
+		var err error
+		if l.isComment() {
+			err = r.readComment(l)
+		} else if l.number >= r.firstRow {
+			err = r.readRow(l)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if lines.err != nil {
+		return lines.err
+	}
+	// More rows than promised is usual: SNAP may count an undirected edge once.
+	if int64(len(r.first)) < r.promisedEdges {
+		return errorAt(r.promiseLine, "the comment promises %d edges but the file has %d; it is cut short, or the comment is out of date",
+			r.promisedEdges, len(r.first))
+	}
+	return r.weights.finish()
+}
+
+func (r *edgeListReader) readComment(l line) error {
+	if l.number < r.firstRow {
+		if match := snapCounts.FindSubmatch(l.text); match != nil {
+			r.promisedEdges, _ = parseWhole(match[1]) // an absurd count promises nothing
+			r.promiseLine = l.number
+		}
+	}
+	if !r.named || l.number <= r.headerLine {
+		return nil
+	}
+	// Among names, "#go,#rust" may be an edge between hashtags.
+	fields := fieldsOf(l, r.separator)
+	if len(fields) != r.columns || r.weight != absent && !isNumber(fields[r.weight]) {
+		return nil
+	}
+	if name := bytes.TrimLeft(fields[0], "#%/"); len(name) > 0 && !isBlank(name[0]) {
+		return errorAt(l.number, "%s may be a comment or an edge; put a space after the comment mark, or quote the name", excerpt(l.text))
+	}
+	return nil
+}
+
+func (r *edgeListReader) readRow(l line) error {
+	fields, err := r.splitter.split(l)
+	if err != nil {
+		return err
+	}
+	if r.header != nil && slices.EqualFunc(fields, r.header, bytes.Equal) {
+		return nil // files joined end to end repeat their header
+	}
+	// Delimited rows may leave their last, unused cells empty.
+	if len(fields) > r.columns || len(fields) <= max(r.source, r.target, r.weight) ||
+		len(fields) < r.columns && r.separator == blanks {
+		return errorAt(l.number, "%s has %d values, but line %d has %d", excerpt(l.text), len(fields), cmp.Or(r.headerLine, r.firstRow), r.columns)
+	}
+	source, err := r.node(fields[r.source], l.number)
+	if err != nil {
+		return err
+	}
+	target, err := r.node(fields[r.target], l.number)
+	if err != nil {
+		return err
+	}
+	r.add(source, target)
+	if r.weight == absent {
+		return nil
+	}
+	weight, err := r.weights.parse(fields[r.weight], l.number)
+	if math.IsNaN(weight) {
+		return errorAt(l.number, "the weight is NaN; fill it in, or remove the edge")
+	}
+	r.values = appendDoubling(r.values, weight)
+	return err
+}
+
+// node returns a numeric id itself, and a provisional number for a name.
+func (r *edgeListReader) node(field []byte, lineNumber int) (int64, error) {
+	if len(field) == 0 {
+		return 0, errorAt(lineNumber, "a node id is empty")
+	}
+	if r.named {
+		return r.nameIDs.intern(field), nil
+	}
+	id, err := parseWhole(field)
+	if err == errNotNumber {
+		return 0, errorAt(lineNumber, "the id %s is not a number, unlike the others; to read ids as names, start each with a letter", excerpt(field))
+	}
+	if err != nil {
+		return 0, errorAt(lineNumber, "the id %s %v", excerpt(field), err)
+	}
+	return id, nil
+}
+
+// readVertexFile returns the ids in the .v file beside a Graphalytics .e file.
+// Nodes without edges appear only there.
+func readVertexFile(edgePath string) ([]int64, error) {
+	if extension(edgePath) != ".e" {
+		return nil, nil
+	}
+	letter := strings.LastIndexAny(edgePath, "eE")
+	path := edgePath[:letter] + string(edgePath[letter]+'v'-'e') + edgePath[letter+1:]
+	ids, err := withSource(path, readVertices)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return *ids, nil
+}
+
+func readVertices(s *source) (*[]int64, error) {
+	if s.kind != kindText {
+		return nil, errors.New("not a list of vertex ids")
+	}
+	var ids []int64
+	for l, ok := s.lines.next(); ok; l, ok = s.lines.next() {
+		if l.isComment() {
+			continue
+		}
+		id, err := parseWhole(bytes.TrimSpace(l.text))
+		if err != nil {
+			return nil, errorAt(l.number, "the id %s %v", excerpt(l.text), err)
+		}
+		ids = append(ids, id)
+	}
+	return &ids, s.lines.err
+}

@@ -1,0 +1,82 @@
+// Package format reads and writes graph and array files as plain Go data: edge
+// lists, Matrix Market, and NumPy's .npy and .npz.
+//
+// A file's content, not its name, decides how it is read, and any file may be
+// gzipped. Damaged or ambiguous content gives an [*Error]; a failure of the
+// operating system gives an [*fs.PathError]. Memory grows with the data actually
+// read, never with what a header promises.
+package format
+
+import "errors"
+
+// ReadGraph reads any graph file. In every format the pair "a b" is an edge from
+// a to b. With undirected, the reverse of each edge other than a self loop is
+// appended, unless the file's header already declares both directions.
+func ReadGraph(path string, undirected bool) (*Edges, error) {
+	return withSource(path, func(s *source) (*Edges, error) {
+		p, err := readPairs(s, edgeIndexPairs)
+		if err != nil {
+			return nil, err
+		}
+		return p.asGraph(undirected)
+	})
+}
+
+// ReadMatrix reads a matrix A as a graph in which entry (i, j) is an edge from j
+// to i, so that summing Weight * x[Src] into Dst is A·x. Weight is never nil:
+// entries without a value weigh 1. IDs and Names are nil.
+func ReadMatrix(path string) (*Edges, error) {
+	return withSource(path, func(s *source) (*Edges, error) {
+		p, err := readPairs(s, densePairs)
+		if err != nil {
+			return nil, err
+		}
+		return p.asMatrix()
+	})
+}
+
+// Contents is what [Load] found: a single array, or an archive of them.
+type Contents struct {
+	// Array is the array of a .npy or Matrix Market file, and nil for an archive.
+	Array *Array
+	// Members are the arrays of a .npz archive, in the file's order.
+	Members []NamedArray
+}
+
+// Load reads the arrays of a .npy, .npz or Matrix Market file. A sparse Matrix
+// Market matrix is made dense, and its repeated entries are summed.
+func Load(path string) (*Contents, error) {
+	return withSource(path, func(s *source) (*Contents, error) {
+		switch s.kind {
+		case kindNPY:
+			array, err := readNPY(s.reader, s.size)
+			return &Contents{Array: array}, err
+		case kindNPZ:
+			members, err := readAllMembers(s)
+			return &Contents{Members: members}, err
+		case kindMatrixMarket:
+			array, err := loadMatrixMarket(s.lines)
+			return &Contents{Array: array}, err
+		}
+		return nil, errors.New("not a .npy, .npz or Matrix Market file")
+	})
+}
+
+// readPairs reads a file of any kind. A lone array can be a list of edges or a
+// dense matrix, so the caller says which with fromArray.
+func readPairs(s *source, fromArray func(*Array) (*pairs, error)) (*pairs, error) {
+	switch s.kind {
+	case kindNPY:
+		array, err := readNPY(s.reader, s.size)
+		if err != nil {
+			return nil, err
+		}
+		return fromArray(array)
+	case kindNPZ:
+		return readArchivePairs(s)
+	case kindMatrixMarket:
+		p, _, err := readMatrixMarket(s.lines)
+		return p, err
+	}
+	return readEdgeList(s.lines, s.path)
+}

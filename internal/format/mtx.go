@@ -1,0 +1,174 @@
+package format
+
+import "math"
+
+// maxDensified bounds the dense array made from a sparse file: 1 GiB of float64.
+const maxDensified = 1 << 27
+
+// mtxReader reads the entries of a Matrix Market file.
+type mtxReader struct {
+	*mtxHeader
+	pairs
+	splitter splitter
+	reals    realColumn
+
+	row, column  int64 // where a dense file's next value belongs
+	lower, upper bool  // the triangles in which entries were seen
+}
+
+// readMatrixMarket returns the matrix with symmetry expanded. The zeros of a dense
+// file are left out; those that a sparse file stores are kept.
+func readMatrixMarket(lines *lineReader) (*pairs, *mtxHeader, error) {
+	h, err := readMtxHeader(lines)
+	if err != nil {
+		return nil, nil, err
+	}
+	r := &mtxReader{
+		mtxHeader: h,
+		pairs:     pairs{numFirst: h.rows, numSecond: h.columns, base: 1},
+		splitter:  splitter{separator: h.separator},
+		reals:     newRealColumn(h.separator),
+		row:       h.firstStoredRow(0),
+	}
+	if !h.pattern {
+		r.values = []float64{}
+	}
+	if err := r.readEntries(lines); err != nil {
+		return nil, nil, err
+	}
+	if h.mirrorSign != 0 {
+		r.mirror(h.mirrorSign)
+	}
+	if err := checkNodeCount(max(h.rows, h.columns), int(h.entries)); err != nil {
+		return nil, nil, errorAt(h.sizeLine, "%v", err)
+	}
+	return &r.pairs, h, nil
+}
+
+func (r *mtxReader) readEntries(lines *lineReader) error {
+	var count int64
+	for l, ok := lines.next(); ok; l, ok = lines.next() {
+		if l.isComment() {
+			continue
+		}
+		if count++; count > r.entries {
+			return errorAt(l.number, "more than the %d entries that line %d promises", r.entries, r.sizeLine)
+		}
+		fields, err := r.splitter.split(l)
+		switch {
+		case err != nil:
+		case len(fields) != r.fieldsPerEntry():
+			err = errorAt(l.number, "by the banner an entry has %d columns, but %s has %d", r.fieldsPerEntry(), excerpt(l.text), len(fields))
+		case r.dense:
+			err = r.readDenseEntry(fields[0], l.number)
+		default:
+			err = r.readSparseEntry(fields, l.number)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if lines.err != nil {
+		return lines.err
+	}
+	if count < r.entries {
+		return errorAt(lines.scanned, "the file ends after %d of the %d entries that line %d promises", count, r.entries, r.sizeLine)
+	}
+	return r.reals.finish()
+}
+
+func (r *mtxReader) readDenseEntry(field []byte, lineNumber int) error {
+	value, err := r.parseValue(field, lineNumber)
+	if value != 0 {
+		r.add(r.row, r.column)
+		r.values = appendDoubling(r.values, value)
+	}
+	if r.row++; r.row == r.rows {
+		r.column++
+		r.row = r.firstStoredRow(r.column)
+	}
+	return err
+}
+
+func (r *mtxReader) readSparseEntry(fields [][]byte, lineNumber int) error {
+	row, err := parseIndex("row", fields[0], r.rows, lineNumber)
+	if err != nil {
+		return err
+	}
+	column, err := parseIndex("column", fields[1], r.columns, lineNumber)
+	if err != nil {
+		return err
+	}
+	if r.mirrorSign != 0 {
+		r.lower, r.upper = r.lower || row > column, r.upper || row < column
+		if r.lower && r.upper {
+			return errorAt(lineNumber, `a symmetric file stores one triangle, but this has entries in both; if it lists them all, call it "general"`)
+		}
+	}
+	r.add(row, column)
+	if r.pattern {
+		return nil
+	}
+	value, err := r.parseValue(fields[2], lineNumber)
+	if r.mirrorSign < 0 && row == column && value != 0 {
+		return errorAt(lineNumber, "the diagonal of a skew-symmetric matrix must be zero")
+	}
+	r.values = appendDoubling(r.values, value)
+	return err
+}
+
+func (r *mtxReader) parseValue(field []byte, lineNumber int) (float64, error) {
+	if !r.integer {
+		return r.reals.parse(field, lineNumber)
+	}
+	value, err := parseWhole(field)
+	if err != nil {
+		return 0, errorAt(lineNumber, "the banner says integer, but %s %v", excerpt(field), err)
+	}
+	if math.Abs(float64(value)) >= maxExactInteger {
+		return 0, errorAt(lineNumber, "the integer %d is too large to read exactly; the limit is 2^53", value)
+	}
+	return float64(value), nil
+}
+
+// parseIndex turns a 1-based index into a 0-based one.
+func parseIndex(axis string, field []byte, size int64, lineNumber int) (int64, error) {
+	index, err := parseWhole(field)
+	if err != nil {
+		return 0, errorAt(lineNumber, "the %s %s %v", axis, excerpt(field), err)
+	}
+	if index < 1 || index > size {
+		return 0, errorAt(lineNumber, "%s %d is outside 1 to %d", axis, index, size)
+	}
+	return index - 1, nil
+}
+
+// loadMatrixMarket returns a dense array: int64 for an integer file, else float64.
+func loadMatrixMarket(lines *lineReader) (*Array, error) {
+	p, h, err := readMatrixMarket(lines)
+	if err != nil {
+		return nil, err
+	}
+	if !h.dense && h.rows*h.columns > maxDensified {
+		return nil, errorAt(h.sizeLine, "%d by %d is too large to make dense; read it as a sparse matrix", h.rows, h.columns)
+	}
+	array := &Array{Shape: []int{int(h.rows), int(h.columns)}}
+	if h.integer {
+		array.Data = densify[int64](p)
+	} else {
+		array.Data = densify[float64](p)
+	}
+	return array, nil
+}
+
+func densify[T int64 | float64](p *pairs) []T {
+	data := make([]T, p.numFirst*p.numSecond)
+	for e, row := range p.first {
+		value := T(1)
+		if p.values != nil {
+			value = T(p.values[e])
+		}
+		data[row*p.numSecond+p.second[e]] += value
+	}
+	return data
+}

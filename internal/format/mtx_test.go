@@ -1,0 +1,77 @@
+package format
+
+import "testing"
+
+const (
+	banner      = "%%MatrixMarket matrix "
+	realGeneral = banner + "coordinate real general\n"
+)
+
+func multiply(edges *Edges, x ...float64) []float64 {
+	y := make([]float64, edges.NumDst)
+	for e, source := range edges.Src {
+		y[edges.Dst[e]] += edges.Weight[e] * x[source]
+	}
+	return y
+}
+
+func TestDirection(t *testing.T) {
+	for _, content := range []string{"0 1 2\n", realGeneral + "2 2 1\n1 2 2\n"} {
+		path := tempFile(t, "pair", content)
+		wantEqual(t, []float64{40, 0}, multiply(must(ReadMatrix(path)), 10, 20))
+		wantEqual(t, []float64{0, 20}, multiply(graphOf(t, path, false), 10, 20))
+	}
+	_, err := ReadMatrix(tempFile(t, "gaps", "0 5 2\n"))
+	wantRefusal(t, err, 0, "without gaps")
+}
+
+func TestRectangularPattern(t *testing.T) {
+	path := tempFile(t, "a.MTX", banner+"coordinate pattern general\n2 3 1\n1 3\n")
+	wantEqual(t, &Edges{Src: []int64{2}, Dst: []int64{0}, Weight: []float64{1}, NumSrc: 3, NumDst: 2}, must(ReadMatrix(path)))
+	wantEqual(t, &Edges{Src: []int64{0}, Dst: []int64{2}, NumSrc: 2, NumDst: 3, IDs: []int64{1, 2, 3}}, graphOf(t, path, false))
+	_, err := ReadGraph(path, true)
+	wantRefusal(t, err, 0, "square")
+}
+
+func TestLoadMatrixMarket(t *testing.T) {
+	for content, want := range map[string]any{
+		realGeneral + "2 2 3\n1 2 1.5D+02\n1 2 1\n2 1 -3\n":          []float64{0, 151, -3, 0},
+		"% saved\n" + realGeneral + "2;2;1\n2;2;0,5\n":               []float64{0, 0, 0, 0.5},
+		realGeneral + "2 2 0\n":                                      []float64{0, 0, 0, 0},
+		banner + "coordinate integer symmetric\n2 2 2\n1 2 4\n1 1 5": []int64{5, 4, 4, 0},
+		banner + "array real skew-symmetric\n2 2\n3\n":               []float64{0, -3, 3, 0},
+	} {
+		wantEqual(t, &Array{Shape: []int{2, 2}, Data: want}, must(Load(tempFile(t, "a", content))).Array)
+	}
+	wantRefusals(t, "a", Load, []refusal{
+		{realGeneral + "1000000 1000000 0\n", 2, "too large to make dense"},
+		{"1 2\n", 0, "not a .npy"},
+	})
+}
+
+func TestMatrixMarketRefusals(t *testing.T) {
+	wantRefusals(t, "a.mtx", ReadMatrix, []refusal{
+		{"2 2 1\n1 1 1\n", 0, "banner"},
+		{banner + "coordinate real\n", 1, "four words"},
+		{banner + "coordinate reel general\n", 1, `"reel"`},
+		{banner + "coordinate complex general\n", 1, "complex"},
+		{banner + "array pattern general\n", 1, "neither"},
+		{realGeneral, 1, "ends before"},
+		{realGeneral + "2 2\n", 2, "rows, columns and entries"},
+		{realGeneral + "-2 2 0\n", 2, "negative"},
+		{realGeneral + "4294967297 3 0\n", 2, "beyond the limit"},
+		{realGeneral + "2000000000 2000000000 0\n", 2, "implausible"},
+		{realGeneral + "3 3 900000000000\n1 1 1\n", 3, "ends after 1 of"},
+		{banner + "array real general\n2000000000 2000000000\n1\n", 3, "ends after 1 of"},
+		{realGeneral + "3 3 1\n1 1 1\n2 2 1\n", 4, "more than the 1"},
+		{realGeneral + "3 3 1\n4294967297 1 1\n", 3, "row 4294967297 is outside"},
+		{realGeneral + "3 3 1\n1 0 1\n", 3, "column 0 is outside"},
+		{realGeneral + "3 3 1\n1 1\n", 3, "has 2"},
+		{realGeneral + "3 3 1\n1 1 1e999\n", 3, "64 bits"},
+		{banner + "coordinate integer general\n3 3 1\n1 1 0.5\n", 3, "whole"},
+		{banner + "coordinate integer general\n3 3 1\n1 1 9007199254740993\n", 3, "exactly"},
+		{banner + "coordinate real symmetric\n2 3 0\n", 2, "square"},
+		{banner + "coordinate pattern symmetric\n2 2 2\n1 2\n2 1\n", 4, "one triangle"},
+		{banner + "coordinate real skew-symmetric\n2 2 1\n1 1 1\n", 3, "diagonal"},
+	})
+}

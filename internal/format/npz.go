@@ -1,0 +1,110 @@
+package format
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// archive is an open .npz file. Members are read only when asked for.
+type archive struct {
+	names []string // in the file's order
+	files map[string]*zip.File
+}
+
+func openArchive(s *source) (*archive, error) {
+	content, size := io.ReaderAt(s.file), s.size
+	if size == unknownSize { // zip needs to seek
+		whole, err := io.ReadAll(s.reader)
+		if err != nil {
+			return nil, err
+		}
+		content, size = bytes.NewReader(whole), int64(len(whole))
+	}
+	directory, err := zip.NewReader(content, size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // names never become paths
+		return nil, damagedArchive(err)
+	}
+	a := &archive{files: map[string]*zip.File{}}
+	for _, file := range directory.File {
+		if strings.HasSuffix(file.Name, "/") || strings.HasPrefix(file.Name, "__MACOSX/") {
+			continue
+		}
+		name, isArray := strings.CutSuffix(file.Name, ".npy")
+		if !isArray {
+			return nil, fmt.Errorf("a zip file but not a NumPy archive, as it holds %q; unpack it or, from a spreadsheet, save as CSV", file.Name)
+		}
+		if a.has(name) {
+			return nil, fmt.Errorf("two arrays are named %q", name)
+		}
+		a.names, a.files[name] = append(a.names, name), file
+	}
+	return a, nil
+}
+
+// damagedArchive drops any *fs.PathError from the chain: a wild offset in the
+// directory makes the system refuse a read, but the fault is the content's.
+func damagedArchive(err error) error {
+	return fmt.Errorf("the archive is damaged or cut short: %v", err)
+}
+
+func (a *archive) has(name string) bool { return a.files[name] != nil }
+
+// readMember hands a member's stream to read, and names the member in any error.
+func readMember[T any](a *archive, name string, read func(io.Reader) (T, error)) (result T, err error) {
+	if !a.has(name) {
+		return result, fmt.Errorf("the array %q is missing", name)
+	}
+	stream, err := a.files[name].Open()
+	if err != nil {
+		return result, damagedArchive(err)
+	}
+	defer func() { _ = stream.Close() }() // nothing was written
+	if result, err = read(stream); err != nil {
+		err = fmt.Errorf("array %q: %w", name, err)
+	}
+	return result, err
+}
+
+// readArrayAs reads a member and converts it with as.
+func readArrayAs[T any](a *archive, name string, as func(*Array) (T, error)) (T, error) {
+	return readMember(a, name, func(r io.Reader) (result T, err error) {
+		// The directory's sizes are promises too, so they justify no allocation.
+		array, err := readNPY(r, unknownSize)
+		if err != nil {
+			return result, err
+		}
+		return as(array)
+	})
+}
+
+func readAllMembers(s *source) ([]NamedArray, error) {
+	a, err := openArchive(s)
+	if err != nil {
+		return nil, err
+	}
+	members := make([]NamedArray, len(a.names))
+	for i, name := range a.names {
+		members[i], err = readArrayAs(a, name, func(array *Array) (NamedArray, error) { return NamedArray{name, *array}, nil })
+		if err != nil {
+			return nil, err
+		}
+	}
+	return members, nil
+}
+
+func readArchivePairs(s *source) (*pairs, error) {
+	a, err := openArchive(s)
+	switch {
+	case err != nil:
+		return nil, err
+	case a.has("edge_index"):
+		return readEdgeIndexArchive(a)
+	case a.has("format") && a.has("shape"):
+		return readSciPySparse(a)
+	}
+	return nil, fmt.Errorf(`expected a SciPy sparse matrix or an array "edge_index", found the arrays %q`, a.names)
+}

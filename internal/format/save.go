@@ -1,0 +1,133 @@
+package format
+
+import (
+	"archive/zip"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// SaveNPY writes array in NumPy's .npy format. The file appears whole or not at
+// all: after a failure, whatever was at path is untouched.
+func SaveNPY(path string, array Array) error {
+	write, err := npyWriter(array)
+	if err != nil {
+		return inFile(path, err)
+	}
+	return writeAtomically(path, write)
+}
+
+// SaveNPZ writes members, in order and uncompressed, as numpy.savez does. Like
+// [SaveNPY] it is atomic.
+func SaveNPZ(path string, members []NamedArray) error {
+	writers, seen := make([]func(io.Writer) error, len(members)), map[string]bool{}
+	for i, member := range members {
+		if seen[member.Name] || member.Name == "" || strings.ContainsRune(member.Name, 0) || !utf8.ValidString(member.Name) {
+			return inFile(path, fmt.Errorf("the array name %q is empty, repeated or not text", member.Name))
+		}
+		seen[member.Name] = true
+		var err error
+		if writers[i], err = npyWriter(member.Array); err != nil {
+			return inFile(path, fmt.Errorf("array %q: %w", member.Name, err))
+		}
+	}
+	return writeAtomically(path, func(w io.Writer) error {
+		zipped := zip.NewWriter(w)
+		for i, member := range members {
+			entry, err := zipped.CreateHeader(&zip.FileHeader{Name: member.Name + ".npy", Method: zip.Store})
+			if err != nil {
+				return err
+			}
+			if err := writers[i](entry); err != nil {
+				return err
+			}
+		}
+		return zipped.Close()
+	})
+}
+
+// npyWriter checks array and returns the function that writes it as a .npy stream.
+func npyWriter(array Array) (func(io.Writer) error, error) {
+	switch data := array.Data.(type) {
+	case []float32:
+		return typedWriter(array.Shape, "<f4", data, writeFixedSize)
+	case []float64:
+		return typedWriter(array.Shape, "<f8", data, writeFixedSize)
+	case []int32:
+		return typedWriter(array.Shape, "<i4", data, writeFixedSize)
+	case []int64:
+		return typedWriter(array.Shape, "<i8", data, writeFixedSize)
+	case []bool:
+		return typedWriter(array.Shape, "|b1", data, writeFixedSize)
+	case []string:
+		return stringWriter(array.Shape, data)
+	}
+	return nil, fmt.Errorf("cannot save data of type %T", array.Data)
+}
+
+func typedWriter[T any](shape []int, descr string, data []T, writeData func(io.Writer, []T) error) (func(io.Writer) error, error) {
+	count, err := elementCount(shape)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(shape) > maxRank:
+		return nil, fmt.Errorf("%d dimensions are more than NumPy's %d", len(shape), maxRank)
+	case count != len(data):
+		return nil, fmt.Errorf("the shape %v needs %d elements, not %d", shape, count, len(data))
+	}
+	return func(w io.Writer) error {
+		if _, err := w.Write(encodeNPYHeader(descr, shape)); err != nil {
+			return err
+		}
+		return writeData(w, data)
+	}, nil
+}
+
+// stringWriter writes UTF-32, padded with zeros to the longest string.
+func stringWriter(shape []int, data []string) (func(io.Writer) error, error) {
+	width := 1
+	for position, text := range data {
+		if !utf8.ValidString(text) || strings.HasSuffix(text, "\x00") || len(text) > maxItemSize {
+			return nil, fmt.Errorf("the string at position %d is too long, is not UTF-8 or ends in a zero byte", position)
+		}
+		width = max(width, utf8.RuneCountInString(text))
+	}
+	return typedWriter(shape, "<U"+strconv.Itoa(width), data, func(w io.Writer, data []string) error {
+		padded := make([]rune, width)
+		for _, text := range data {
+			clear(padded[copy(padded, []rune(text)):])
+			if err := writeFixedSize(w, padded); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// writeFixedSize works in chunks, since binary.Write copies all that it is given.
+func writeFixedSize[T any](w io.Writer, data []T) error {
+	for chunk := range slices.Chunk(data, bufferSize/8) {
+		if err := binary.Write(w, binary.LittleEndian, chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// encodeNPYHeader returns a format 1.0 header, padded so that the data is aligned.
+func encodeNPYHeader(descr string, shape []int) []byte {
+	const alignment = 64
+	var sizes []byte
+	for _, size := range shape {
+		sizes = fmt.Appendf(sizes, "%d, ", size)
+	}
+	dict := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, sizes)
+	header := []byte(npyMagic + "\x01\x00")
+	unpadded := len(header) + 2 + len(dict) + 1
+	dict += strings.Repeat(" ", (alignment-unpadded%alignment)%alignment) + "\n"
+	return append(binary.LittleEndian.AppendUint16(header, uint16(len(dict))), dict...)
+}

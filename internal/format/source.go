@@ -1,0 +1,175 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+type fileKind int
+
+const (
+	kindText fileKind = iota
+	kindMatrixMarket
+	kindNPY
+	kindNPZ
+)
+
+const (
+	bufferSize  = 64 << 10
+	unknownSize = -1
+)
+
+// promisedKinds lists the extensions that the content must live up to. Without
+// this, a matrix that lost its banner would pass for an edge list.
+var promisedKinds = map[string]struct {
+	kinds     [2]fileKind
+	complaint string
+}{
+	".mtx": {[2]fileKind{kindMatrixMarket, kindMatrixMarket}, `the first line must be a banner such as "%%MatrixMarket matrix coordinate real general"`},
+	".npy": {[2]fileKind{kindNPY, kindNPZ}, "not a NumPy file: its signature is missing"},
+	".npz": {[2]fileKind{kindNPY, kindNPZ}, "not a NumPy archive: its signature is missing"},
+}
+
+// foreignSignatures are files that users mistake for supported ones.
+var foreignSignatures = []struct{ magic, advice string }{
+	{"\xfd7zXZ\x00", "compressed with xz; unpack it, or use gzip"},
+	{"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it, or use gzip"},
+	{"BZh91AY", "compressed with bzip2; unpack it, or use gzip"},
+	{"\x80\x02", pickleAdvice},
+	{"\x80\x03", pickleAdvice},
+	{"\x80\x04", pickleAdvice},
+	{"\x80\x05", pickleAdvice},
+}
+
+const pickleAdvice = "pickled Python objects are refused, since loading them runs code; save arrays of numbers or strings"
+
+// source is an open file, decompressed and recognised.
+type source struct {
+	path   string
+	file   *os.File
+	reader *bufio.Reader
+	size   int64 // of what reader yields; unknownSize for gzip and pipes
+	kind   fileKind
+	lines  *lineReader // set for the text kinds
+}
+
+// withSource opens path, hands it to read, and names the file in any error.
+func withSource[T any](path string, read func(*source) (*T, error)) (*T, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	s := &source{path: path, file: file, reader: bufio.NewReaderSize(file, bufferSize), size: unknownSize}
+	if err := s.recognise(); err != nil {
+		return nil, inFile(path, err)
+	}
+	result, err := read(s)
+	if err != nil {
+		return nil, inFile(path, err)
+	}
+	return result, nil
+}
+
+func (s *source) recognise() error {
+	if err := s.decompress(); err != nil {
+		return err
+	}
+	head, err := peek(s.reader, 8)
+	if err != nil {
+		return err
+	}
+	for _, foreign := range foreignSignatures {
+		if bytes.HasPrefix(head, []byte(foreign.magic)) {
+			return errors.New(foreign.advice)
+		}
+	}
+	switch {
+	case len(head) == 0:
+		return errors.New("the file is empty")
+	case bytes.HasPrefix(head, []byte(npyMagic)):
+		s.kind = kindNPY
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("PK\x05\x06")):
+		s.kind = kindNPZ
+	default:
+		if err := s.recogniseText(); err != nil {
+			return err
+		}
+	}
+	promised, ok := promisedKinds[extension(s.path)]
+	if ok && s.kind != promised.kinds[0] && s.kind != promised.kinds[1] {
+		return errors.New(promised.complaint)
+	}
+	return nil
+}
+
+func (s *source) decompress() error {
+	head, err := peek(s.reader, 2)
+	if err != nil {
+		return err
+	}
+	if string(head) != "\x1f\x8b" {
+		info, err := s.file.Stat()
+		if err == nil && info.Mode().IsRegular() {
+			s.size = info.Size()
+		}
+		return err
+	}
+	unzipped, err := gzip.NewReader(s.reader)
+	if err != nil {
+		return gzipError(err)
+	}
+	s.reader = bufio.NewReaderSize(gzipReader{unzipped}, bufferSize)
+	return nil
+}
+
+// recogniseText looks for a Matrix Market banner among the leading comments.
+func (s *source) recogniseText() error {
+	text, err := decodeText(s.reader)
+	if err != nil {
+		return err
+	}
+	s.lines = newLineReader(text)
+	for _, l := range s.lines.lookAhead(1) {
+		if isBanner(l.text) {
+			s.kind = kindMatrixMarket
+		}
+	}
+	return nil
+}
+
+// extension returns the lower-case extension of path, ignoring a final ".gz".
+func extension(path string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+}
+
+// peek returns the next n bytes, or fewer at the end of the file.
+func peek(r *bufio.Reader, n int) ([]byte, error) {
+	head, err := r.Peek(n)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return head, err
+}
+
+// gzipReader words the decompressor's failures for users.
+type gzipReader struct{ io.Reader }
+
+func (g gzipReader) Read(p []byte) (int, error) {
+	n, err := g.Reader.Read(p)
+	if err != nil && err != io.EOF {
+		err = gzipError(err)
+	}
+	return n, err
+}
+
+func gzipError(err error) error {
+	return fmt.Errorf("the gzip stream is damaged or cut short: %w", err)
+}
