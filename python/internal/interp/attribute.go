@@ -182,9 +182,7 @@ func storeAttr(v Value, name string, value Value) {
 	case *function:
 		attrs = &v.attrs
 	case *Class:
-		if !v.scripted {
-			throw(TypeError, "cannot set '%s' attribute of immutable type '%s'", name, v.name)
-		}
+		v.requireScripted(name)
 		refuseHook(name)
 		attrs = &v.attrs
 	case *Module:

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ type Class struct {
 	constructor             *native // makes the values of a class that has no Instances
 	extensible              bool    // scripts may subclass it
 	scripted                bool    // scripts may change it
+	instantiating           int     // the calls of a scripted class that are in progress
 	nativeOnly              bool    // only Go code makes its instances, unless it has __init__
 }
 
@@ -137,6 +139,13 @@ func (c *Class) New(state any) *Instance {
 func (c *Class) instantiate(args []Value, keywords []Keyword) Value {
 	if c.constructor != nil {
 		return c.constructor.fn(args, keywords)
+	}
+	if c.scripted { // a class that is its own __init__ recurses with no frame to count
+		c.instantiating++
+		defer func() { c.instantiating-- }()
+		if c.instantiating > largestRecursionLimit {
+			throw(RecursionError, "maximum recursion depth exceeded")
+		}
 	}
 	initializer, allocator := c.lookup("__init__"), c.lookup("__new__")
 	plain := initializer == objectClass.attrs.Lookup("__init__")
@@ -260,12 +269,27 @@ func init() {
 		}
 		return ClassOf(a[0])
 	})
-	typeClass.defineGetter("__name__", func(c Value) Value { return Str(c.(*Class).name) })
-	typeClass.defineGetter("__qualname__", func(c Value) Value { return Str(c.(*Class).qualified) })
 	typeClass.defineGetter("__mro__", func(c Value) Value { return classTuple(c.(*Class).mro) })
 	typeClass.defineGetter("__bases__", func(c Value) Value { return classTuple(c.(*Class).bases) })
 	typeClass.defineGetter("__dict__", func(c Value) Value { return c.(*Class).attrs.clone() })
-	typeClass.defineGetter("__module__", func(c Value) Value {
-		return Str(pick(c.(*Class).module == "", "builtins", c.(*Class).module))
+	defineClassName("__name__", func(c *Class) *string { return &c.name })
+	defineClassName("__qualname__", func(c *Class) *string { return &c.qualified })
+	defineClassName("__module__", func(c *Class) *string { return &c.module })
+}
+
+// defineClassName exposes one of the names of a class, which scripts may change on their own classes.
+func defineClassName(attribute string, field func(*Class) *string) {
+	typeClass.defineGetter(attribute, func(c Value) Value { return Str(cmp.Or(*field(c.(*Class)), "builtins")) })
+	stateOf[*property](typeClass.lookup(attribute)).set = builtin(attribute+"(class, name)", func(a []Value) Value {
+		class := a[0].(*Class)
+		class.requireScripted(attribute)
+		*field(class) = asString(a[1])
+		return None
 	})
+}
+
+func (c *Class) requireScripted(attribute string) {
+	if !c.scripted {
+		throw(TypeError, "cannot set '%s' attribute of immutable type '%s'", attribute, c.name)
+	}
 }

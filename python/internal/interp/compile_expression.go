@@ -188,20 +188,27 @@ func (c *compiler) elements(list []ast.Expr, build func(items []Value) Value) {
 	c.apply(len(list), func(a []Value) Value { return build(expand(a)) })
 }
 
+// mapping pushes a copy of a ** operand, which later operands may change.
+func (c *compiler) mapping(e ast.Expr) {
+	c.expression(e)
+	c.apply(1, func(a []Value) Value { return asMapping(a[0]).clone() })
+}
+
 func (c *compiler) dict(e *ast.Dict) {
 	for i, key := range e.Keys {
 		if nameOf(key) == source.DoubleStar {
 			c.push(missing)
+			c.mapping(e.Values[i])
 		} else {
 			c.expression(key)
+			c.expression(e.Values[i])
 		}
-		c.expression(e.Values[i])
 	}
 	c.apply(2*len(e.Keys), func(a []Value) Value {
 		d := NewDict()
 		for pair := range slices.Chunk(a, 2) {
 			if pair[0] == missing {
-				d.update(asMapping(pair[1]))
+				d.update(pair[1].(*Dict))
 			} else {
 				d.put(pair[0], pair[1])
 			}
@@ -258,11 +265,10 @@ func (c *compiler) call(e *ast.Call) {
 	names := make([]string, len(e.Keywords))
 	for i, keyword := range e.Keywords {
 		names[i] = string(keyword.Arg)
-		if names[i] != source.DoubleStar && slices.Contains(names[:i], names[i]) ||
-			names[i] != source.DoubleStar && strings.HasPrefix(names[i], source.Reserved) {
+		if names[i] != source.DoubleStar && (slices.Contains(names[:i], names[i]) || strings.HasPrefix(names[i], source.Reserved)) {
 			c.refuse("keyword argument repeated or invalid: %s", names[i])
 		}
-		c.expression(keyword.Value)
+		pick(names[i] == source.DoubleStar, c.mapping, c.expression)(keyword.Value)
 	}
 	firstKeyword := 1 + len(e.Args)
 	c.apply(firstKeyword+len(names), func(a []Value) Value {
@@ -284,7 +290,7 @@ func gatherKeywords(names []string, values []Value) []Keyword {
 			add(name, values[i])
 			continue
 		}
-		for key, value := range asMapping(values[i]).All() {
+		for key, value := range values[i].(*Dict).All() {
 			if ClassOf(key) != strClass {
 				throw(TypeError, "keywords must be strings")
 			}

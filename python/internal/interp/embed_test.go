@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -224,6 +226,33 @@ func TestCancellation(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestInputEndsOnCancellation(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "script.py")
+	if err := os.WriteFile(path, []byte("print(input('? '))\ninput()"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var stdout strings.Builder
+	stdin := io.MultiReader(strings.NewReader("typed\n"), stalledReader{cancel, t.Context()})
+	status := interp.New(interp.Config{Stdin: stdin, Stdout: &stdout}).RunFile(ctx, path)
+	if status != interp.ExitInterrupted || stdout.String() != "? typed\n" {
+		t.Errorf("status %d, output %q", status, stdout.String())
+	}
+}
+
+// stalledReader cancels the run and then blocks until the test is over.
+type stalledReader struct {
+	cancel func()
+	test   context.Context
+}
+
+func (r stalledReader) Read([]byte) (int, error) {
+	r.cancel()
+	<-r.test.Done()
+	return 0, io.EOF
 }
 
 func TestMissingScript(t *testing.T) {

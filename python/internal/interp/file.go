@@ -22,6 +22,25 @@ type textFile struct {
 	closed      bool
 }
 
+// interruptibleStdin gives up waiting for input when the run is cancelled.
+type interruptibleStdin struct{ in *Interpreter }
+
+func (s interruptibleStdin) Read(into []byte) (int, error) {
+	var count int
+	buffer, done := make([]byte, len(into)), make(chan error, 1)
+	go func() {
+		var err error
+		count, err = s.in.config.Stdin.Read(buffer)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return copy(into, buffer[:count]), err
+	case <-s.in.ctx.Done():
+		return 0, s.in.ctx.Err()
+	}
+}
+
 var openFlags = map[string]int{
 	"r": os.O_RDONLY,
 	"w": os.O_WRONLY | os.O_CREATE | os.O_TRUNC,

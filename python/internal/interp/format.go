@@ -88,7 +88,8 @@ func format(v Value, spec string) string {
 
 // pad aligns prefix and body; the alignment "=" puts the fill between them.
 func (s formatSpec) pad(prefix, body string) string {
-	room := max(0, s.width-utf8.RuneCountInString(prefix+body))
+	used := utf8.RuneCountInString(prefix + body)
+	room := max(s.width, used) - used
 	switch s.align {
 	case "<":
 		return prefix + body + strings.Repeat(s.fill, room)

@@ -1,9 +1,6 @@
 package interp
 
-import (
-	"slices"
-	"sort"
-)
+import "slices"
 
 func appendItems(list Value, items ...Value) {
 	l := list.(*List)
@@ -34,16 +31,30 @@ func sorted(iterable, key, descending Value) []Value {
 		keyed[i] = entry{key: applyKey(key, item), value: item}
 	}
 	reverse := given(descending) && truth(descending)
-	sort.SliceStable(keyed, func(i, j int) bool {
-		if reverse {
-			i, j = j, i
-		}
-		return less(keyed[i].key, keyed[j].key)
-	})
+	mergeSort(keyed, make([]entry, len(keyed)/2), pick(reverse, func(a, b Value) bool { return less(b, a) }, less))
 	for i, e := range keyed {
 		items[i] = e.value
 	}
 	return items
+}
+
+// mergeSort orders entries stably by key. It makes far fewer comparisons, which
+// may run Python code, than the standard library's in-place stable sort.
+func mergeSort(entries, scratch []entry, before func(a, b Value) bool) {
+	middle := len(entries) / 2
+	if middle == 0 {
+		return
+	}
+	mergeSort(entries[:middle], scratch, before)
+	mergeSort(entries[middle:], scratch, before)
+	left, right := scratch[:copy(scratch, entries[:middle])], entries[middle:]
+	for i := 0; len(left) > 0; i++ {
+		if len(right) > 0 && before(right[0].key, left[0].key) {
+			entries[i], right = right[0], right[1:]
+		} else {
+			entries[i], left = left[0], left[1:]
+		}
+	}
 }
 
 // indexOf finds item between two optional bounds of a list or tuple.

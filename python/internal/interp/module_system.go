@@ -21,7 +21,7 @@ func record(name string, attrs map[string]Value) Value {
 }
 
 func (in *Interpreter) fillSys(m *Module) {
-	m.Set("stdin", fileClass.New(&textFile{name: "<stdin>", reader: bufio.NewReader(in.config.Stdin)}))
+	m.Set("stdin", fileClass.New(&textFile{name: "<stdin>", reader: bufio.NewReader(interruptibleStdin{in})}))
 	m.Set("stdout", fileClass.New(&textFile{name: "<stdout>", writer: in.config.Stdout}))
 	m.Set("stderr", fileClass.New(&textFile{name: "<stderr>", writer: in.config.Stderr}))
 	m.Set("path", in.searchPath)

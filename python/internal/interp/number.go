@@ -373,10 +373,19 @@ func compareNumbers(op ast.CmpOp, a, b Value) Value {
 		return satisfies(op, toBigFloat(a).Cmp(toBigFloat(b)))
 	case complexRank:
 		if op == ast.Eq || op == ast.NotEq {
-			return Bool((asComplex(a) == asComplex(b)) == (op == ast.Eq))
+			aReal, aImag := complexParts(a)
+			bReal, bImag := complexParts(b)
+			return Bool((aImag == bImag && truth(compareNumbers(ast.Eq, aReal, bReal))) == (op == ast.Eq))
 		}
 	}
 	return nil
+}
+
+func complexParts(v Value) (Value, float64) {
+	if c, ok := v.(Complex); ok {
+		return Float(real(c)), imag(c)
+	}
+	return v, 0
 }
 
 func exactFloat(v Value) (float64, bool) {

@@ -27,7 +27,8 @@ func parseInt(text string, base int) Value {
 		if implied := basePrefixes[strings.TrimSuffix(m[2], "_")]; implied != 0 && (base == 0 || base == implied) {
 			radix, digits = implied, m[3]
 		}
-		if value, ok := new(big.Int).SetString(m[1]+strings.ReplaceAll(digits, "_", ""), radix); ok {
+		ambiguous := base == 0 && radix == 10 && digits[0] == '0' && strings.Trim(digits, "0_") != ""
+		if value, ok := new(big.Int).SetString(m[1]+strings.ReplaceAll(digits, "_", ""), radix); ok && !ambiguous {
 			return fromBig(value)
 		}
 	}
@@ -86,7 +87,7 @@ func round(v, digits Value) Value {
 	case !isFloat && intOr(digits, 0) >= 0:
 		return promoteBool(v)
 	case !isFloat:
-		return fromBig(roundToTens(new(big.Rat).SetInt(toBig(v)), -asInt(digits)))
+		return fromBig(roundToTens(new(big.Rat).SetInt(toBig(v)), -max(asInt(digits), -toBig(v).BitLen()-1)))
 	case !given(digits):
 		return floatToInt(math.RoundToEven(float64(f)))
 	case !isFinite(float64(f)) || asInt(digits) > beyondAnyFloat:
