@@ -1,0 +1,185 @@
+// Package relation holds graphs: who receives from whom. Rows are destinations.
+// A graph is checked when it is made and never changes, which is why compiled
+// code needs no bounds checks.
+package relation
+
+import (
+	"math"
+	"runtime"
+	"sync"
+
+	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/rt"
+)
+
+// Infer stands for a node count that follows from the indices.
+const Infer = -1
+
+// maxNodes keeps every count and offset far from overflow.
+const maxNodes = 1 << 47
+
+// Index is a type that callers give indices in.
+type Index interface{ ~int | ~int32 | ~int64 }
+
+// Stored is a graph in compressed rows.
+type Stored struct {
+	NumSrc, NumDst, NumEdges int64
+	// Wide says that the three arrays hold int64 and not int32.
+	Wide bool
+	// Offsets has the first position of each row, and then NumEdges.
+	Offsets *rt.Buffer
+	// Sources has the source at each position.
+	Sources *rt.Buffer
+	// Order has the caller's number for the edge at each position. It is nil
+	// if positions and edge numbers are the same.
+	Order *rt.Buffer
+
+	transposing sync.Mutex
+	transposed  *Stored
+}
+
+// FromCSR checks and copies compressed rows.
+func FromCSR[O, S Index](rowPtr []O, colIdx []S, numSrc int64) (*Stored, error) {
+	if err := checkOffsets(rowPtr, len(colIdx)); err != nil {
+		return nil, err
+	}
+	numDst := int64(len(rowPtr) - 1)
+	count, err := checkIndices("col_idx", colIdx, "num_src", numSrc)
+	if err != nil {
+		return nil, err
+	}
+	if numSrc == Infer {
+		count = max(count, numDst)
+	}
+	g := newStored(count, numDst, int64(len(colIdx)))
+	if g.Wide {
+		return g, copyRows[int64](g, rowPtr, colIdx)
+	}
+	return g, copyRows[int32](g, rowPtr, colIdx)
+}
+
+// FromCOO checks edges given in any order and sorts them by destination,
+// keeping their order within a row.
+func FromCOO[S, D Index](src []S, dst []D, numSrc, numDst int64) (*Stored, error) {
+	if len(src) != len(dst) {
+		return nil, fault.Value("src has %d entries but dst has %d", len(src), len(dst))
+	}
+	sources, err := checkIndices("src", src, "num_src", numSrc)
+	if err != nil {
+		return nil, err
+	}
+	destinations, err := checkIndices("dst", dst, "num_dst", numDst)
+	if err != nil {
+		return nil, err
+	}
+	if numSrc == Infer && numDst == Infer {
+		sources = max(sources, destinations)
+		destinations = sources
+	}
+	g := newStored(sources, destinations, int64(len(src)))
+	if g.Wide {
+		return g, sortRows[int64](g, src, dst)
+	}
+	return g, sortRows[int32](g, src, dst)
+}
+
+func newStored(numSrc, numDst, numEdges int64) *Stored {
+	return &Stored{NumSrc: numSrc, NumDst: numDst, NumEdges: numEdges, Wide: max(numSrc, numEdges) > math.MaxInt32}
+}
+
+func checkOffsets[O Index](rowPtr []O, edges int) error {
+	if len(rowPtr) == 0 {
+		return fault.Value("row_ptr is empty; it needs one entry more than there are rows")
+	}
+	if rowPtr[0] != 0 {
+		return fault.Value("row_ptr has %d at position 0; it must start at 0", rowPtr[0])
+	}
+	last := len(rowPtr) - 1
+	for i := 1; i <= last; i++ {
+		if rowPtr[i] < rowPtr[i-1] {
+			return fault.Value("row_ptr has %d at position %d, after %d; it must not decrease", rowPtr[i], i, rowPtr[i-1])
+		}
+	}
+	if int64(rowPtr[last]) != int64(edges) {
+		return fault.Value("row_ptr has %d at position %d, its last, but col_idx has %d entries", rowPtr[last], last, edges)
+	}
+	return nil
+}
+
+// checkIndices returns the node count: the given one, or the largest index plus one.
+func checkIndices[I Index](name string, indices []I, countName string, count int64) (int64, error) {
+	if count < Infer || count > maxNodes {
+		return 0, fault.Value("%s is %d; it must be between 0 and %d", countName, count, int64(maxNodes))
+	}
+	var needed int64
+	for position, index := range indices {
+		switch id := int64(index); {
+		case id < 0:
+			return 0, fault.Value("%s has %d at position %d; node ids cannot be negative", name, id, position)
+		case count != Infer && id >= count:
+			return 0, fault.Value("%s has %d at position %d, but %s is %d", name, id, position, countName, count)
+		case id >= maxNodes:
+			return 0, fault.Value("%s has %d at position %d; node ids must be below %d", name, id, position, int64(maxNodes))
+		default:
+			needed = max(needed, id+1)
+		}
+	}
+	return max(needed, count), nil
+}
+
+func allocateRows[T int32 | int64](g *Stored) (offsets, sources []T, err error) {
+	if g.Offsets, offsets, err = rt.Make[T](g.NumDst + 1); err != nil {
+		return nil, nil, err
+	}
+	g.Sources, sources, err = rt.Make[T](g.NumEdges)
+	return offsets, sources, err
+}
+
+func copyRows[T int32 | int64, O, S Index](g *Stored, rowPtr []O, colIdx []S) error {
+	offsets, sources, err := allocateRows[T](g)
+	if err != nil {
+		return err
+	}
+	for i, offset := range rowPtr {
+		offsets[i] = T(offset)
+	}
+	for i, source := range colIdx {
+		sources[i] = T(source)
+	}
+	runtime.KeepAlive(g)
+	return nil
+}
+
+// sortRows is a stable counting sort by destination.
+func sortRows[T int32 | int64, S, D Index](g *Stored, src []S, dst []D) error {
+	offsets, sources, err := allocateRows[T](g)
+	if err != nil {
+		return err
+	}
+	clear(offsets)
+	sorted := true
+	for e, row := range dst {
+		offsets[row]++
+		sorted = sorted && (e == 0 || dst[e-1] <= row)
+	}
+	for row := 1; row < len(offsets); row++ {
+		offsets[row] += offsets[row-1]
+	}
+	var order []T
+	if !sorted {
+		if g.Order, order, err = rt.Make[T](g.NumEdges); err != nil {
+			return err
+		}
+	}
+	// Each offset now is the end of its row; filling backwards leaves the start.
+	for e := len(dst) - 1; e >= 0; e-- {
+		offsets[dst[e]]--
+		position := offsets[dst[e]]
+		sources[position] = T(src[e])
+		if !sorted {
+			order[position] = T(e)
+		}
+	}
+	runtime.KeepAlive(g)
+	return nil
+}

@@ -1,0 +1,100 @@
+package relation
+
+import (
+	"runtime"
+
+	"github.com/graphfold/graphfold/internal/rt"
+)
+
+// An Edge is one edge of a graph; ID is its place in the caller's edge order.
+type Edge struct{ Src, Dst, ID int64 }
+
+func (g *Stored) at(array *rt.Buffer, i int64) int64 {
+	defer runtime.KeepAlive(array)
+	if g.Wide {
+		return rt.View[int64](array)[i]
+	}
+	return int64(rt.View[int32](array)[i])
+}
+
+// Row calls visit for each edge into dst, in edge order.
+func (g *Stored) Row(dst int64, visit func(Edge)) {
+	for position, end := g.at(g.Offsets, dst), g.at(g.Offsets, dst+1); position < end; position++ {
+		edge := Edge{Src: g.at(g.Sources, position), Dst: dst, ID: position}
+		if g.Order != nil {
+			edge.ID = g.at(g.Order, position)
+		}
+		visit(edge)
+	}
+}
+
+// tabulate returns n int64 values, zero until update changes them for each edge.
+func (g *Stored) tabulate(n int64, update func(table []int64, e Edge)) (*rt.Buffer, error) {
+	b, table, err := rt.Make[int64](n)
+	if err != nil {
+		return nil, err
+	}
+	clear(table)
+	visit := func(e Edge) { update(table, e) }
+	for dst := range g.NumDst {
+		g.Row(dst, visit)
+	}
+	return b, nil
+}
+
+// InDegree returns the number of edges into each destination, as int64.
+func (g *Stored) InDegree() (*rt.Buffer, error) {
+	return g.tabulate(g.NumDst, func(degree []int64, e Edge) { degree[e.Dst]++ })
+}
+
+// OutDegree returns the number of edges out of each source, as int64.
+func (g *Stored) OutDegree() (*rt.Buffer, error) {
+	return g.tabulate(g.NumSrc, func(degree []int64, e Edge) { degree[e.Src]++ })
+}
+
+// Edges returns the ends of every edge in edge order, as int64.
+func (g *Stored) Edges() (src, dst *rt.Buffer, err error) {
+	if src, err = g.tabulate(g.NumEdges, func(ends []int64, e Edge) { ends[e.ID] = e.Src }); err != nil {
+		return nil, nil, err
+	}
+	dst, err = g.tabulate(g.NumEdges, func(ends []int64, e Edge) { ends[e.ID] = e.Dst })
+	return src, dst, err
+}
+
+// CSR returns the compressed rows, as int64.
+func (g *Stored) CSR() (rowPtr, colIdx *rt.Buffer, err error) {
+	if rowPtr, err = g.widen(g.Offsets, g.NumDst+1); err != nil {
+		return nil, nil, err
+	}
+	colIdx, err = g.widen(g.Sources, g.NumEdges)
+	return rowPtr, colIdx, err
+}
+
+func (g *Stored) widen(array *rt.Buffer, n int64) (*rt.Buffer, error) {
+	b, wide, err := rt.Make[int64](n)
+	for i := range wide {
+		wide[i] = g.at(array, int64(i))
+	}
+	return b, err
+}
+
+// Transpose returns the graph with every edge reversed and the same edge order.
+// It is built once.
+func (g *Stored) Transpose() (*Stored, error) {
+	g.transposing.Lock()
+	defer g.transposing.Unlock()
+	if g.transposed == nil {
+		src, dst, err := g.Edges()
+		if err != nil {
+			return nil, err
+		}
+		defer src.Free()
+		defer dst.Free()
+		reversed, err := FromCOO(rt.View[int64](dst), rt.View[int64](src), g.NumDst, g.NumSrc)
+		if err != nil {
+			return nil, err
+		}
+		reversed.transposed, g.transposed = g, reversed
+	}
+	return g.transposed, nil
+}

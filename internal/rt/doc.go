@@ -1,0 +1,8 @@
+// Package rt runs compiled programs. It holds the plan format, the executor,
+// buffers and threads, and never imports MLIR, so that a compiled program can
+// run where LLVM is not installed.
+//
+// A buffer is written once, by whoever made it, and is read-only afterwards.
+// Every buffer is aligned to 64 bytes, except one of at most 8 bytes. How rows
+// are cut into chunks depends on the data alone, never on the thread count.
+package rt

@@ -1,0 +1,179 @@
+package rt
+
+import (
+	"fmt"
+	"math/bits"
+	"runtime"
+	"runtime/metrics"
+	"slices"
+	"sync"
+	"unsafe"
+	"weak"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	hugePage = 2 << 20
+	// slackBytes is the least amount of dead or idle memory that the pool tolerates.
+	slackBytes = 32 << 20
+)
+
+// A block is one mapping; data is its usable, aligned part.
+type block struct{ mapping, data []byte }
+
+// A lease ties a block to the Buffer that uses it.
+type lease struct {
+	block
+	owner weak.Pointer[Buffer]
+}
+
+// A pool lends mapped memory and reuses it, since a fresh page costs more to
+// fault in than a kernel takes to fill it. The garbage collector does not see
+// this memory, so the pool asks for a collection when enough has been lent.
+type pool struct {
+	mu        sync.Mutex
+	leases    map[*lease]struct{}
+	idle      []block // oldest first
+	idleBytes int64
+	lentBytes int64
+	// survivors is lentBytes at its lowest since the last collection.
+	survivors int64
+}
+
+var buffers = pool{leases: map[*lease]struct{}{}}
+
+// MappedBytes returns the memory that the pool holds, lent or idle.
+func MappedBytes() int64 {
+	buffers.mu.Lock()
+	defer buffers.mu.Unlock()
+	return buffers.lentBytes + buffers.idleBytes
+}
+
+func (p *pool) lend(b *Buffer, size int64) error {
+	if limit := physicalMemory(); size > limit {
+		return errNoMemory(size, fmt.Errorf("this machine has %d", limit))
+	}
+	capacity := sizeClass(size)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	found, ok := p.reuse(capacity)
+	if !ok && p.collectionPays(capacity) {
+		p.collect()
+		found, ok = p.reuse(capacity)
+	}
+	if !ok {
+		p.trim(p.slack())
+		var err error
+		if found, err = mapBlock(capacity); err != nil {
+			p.collect()
+			p.trim(0)
+			if found, err = mapBlock(capacity); err != nil {
+				return errNoMemory(size, err)
+			}
+		}
+	}
+	b.data, b.lease = found.data[:size], &lease{found, weak.Make(b)}
+	p.leases[b.lease] = struct{}{}
+	p.lentBytes += capacity
+	runtime.AddCleanup(b, p.takeBack, b.lease)
+	return nil
+}
+
+// takeBack ends a lease, unless it has ended already.
+func (p *pool) takeBack(l *lease) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if _, ok := p.leases[l]; ok {
+		p.end(l)
+		p.trim(max(p.slack(), 2*int64(len(l.data))))
+	}
+}
+
+func (p *pool) end(l *lease) {
+	delete(p.leases, l)
+	p.idle = append(p.idle, l.block)
+	p.idleBytes += int64(len(l.data))
+	p.lentBytes -= int64(len(l.data))
+	p.survivors = min(p.survivors, p.lentBytes)
+}
+
+// reuse takes the idle block of this capacity that was used last.
+func (p *pool) reuse(capacity int64) (block, bool) {
+	for i, candidate := range slices.Backward(p.idle) {
+		if int64(len(candidate.data)) == capacity {
+			p.idle = slices.Delete(p.idle, i, i+1)
+			p.idleBytes -= capacity
+			return candidate, true
+		}
+	}
+	return block{}, false
+}
+
+func (p *pool) slack() int64 { return max(slackBytes, p.survivors/4) }
+
+// collectionPays weighs what may be dead against the work of marking the Go heap.
+func (p *pool) collectionPays(wanted int64) bool {
+	growth := p.lentBytes + wanted - p.survivors
+	if growth <= p.slack() {
+		return false
+	}
+	scannable := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(scannable)
+	return growth > int64(scannable[0].Value.Uint64())
+}
+
+// collect ends the leases of dead buffers now; their cleanups would run too late.
+func (p *pool) collect() {
+	runtime.GC()
+	for l := range p.leases {
+		if l.owner.Value() == nil {
+			p.end(l)
+		}
+	}
+	p.survivors = p.lentBytes
+}
+
+func (p *pool) trim(keep int64) {
+	for p.idleBytes > keep {
+		oldest := p.idle[0]
+		p.idle = p.idle[1:]
+		p.idleBytes -= int64(len(oldest.data))
+		_ = unix.Munmap(oldest.mapping) // Fails only for a range that is not mapped.
+	}
+}
+
+// sizeClass rounds size up by at most a sixteenth, so that near sizes share blocks.
+func sizeClass(size int64) int64 {
+	step := int64(1) << (bits.Len64(uint64(size)) - 5)
+	return (size + step - 1) / step * step
+}
+
+func mapBlock(capacity int64) (block, error) {
+	var padding int64
+	if capacity >= hugePage {
+		padding = 2 * hugePage
+	}
+	mapping, err := unix.Mmap(-1, 0, int(capacity+padding), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return block{}, err
+	}
+	var skip int64
+	if padding > 0 {
+		skip = int64(-uintptr(unsafe.Pointer(&mapping[0])) % hugePage)
+		_ = unix.Madvise(mapping, unix.MADV_HUGEPAGE) // Only a hint.
+	}
+	return block{mapping, mapping[skip : skip+capacity]}, nil
+}
+
+var physicalMemory = sync.OnceValue(func() int64 {
+	var info unix.Sysinfo_t
+	if unix.Sysinfo(&info) != nil {
+		return 1 << 48
+	}
+	return int64(info.Totalram+info.Totalswap) * int64(info.Unit)
+})
+
+func errNoMemory(size int64, cause error) error {
+	return fmt.Errorf("%w: cannot allocate %d bytes: %w", ErrOutOfMemory, size, cause)
+}
