@@ -1,0 +1,131 @@
+// Package gfkernel is the gf_kernel dialect: how work and local resources are
+// laid out. A launch is a program for one row, on buffers, with a schedule. The
+// kind of relation is gone: what is left are bounds and loads of indices.
+package gfkernel
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/dialect/internal/check"
+	"github.com/graphfold/graphfold/mlir"
+)
+
+// Dialect is the gf_kernel dialect.
+var Dialect = &mlir.Dialect{
+	Name: "gf_kernel", Doc: "Kernels over rows, on buffers, with their schedules.",
+	Attrs: []*mlir.AttrDef{ScheduleAttr},
+	Ops:   []*mlir.OpDef{Launch, Fold, Load, LoadIndex, Store, Position, Stage, Yield},
+}
+
+// The discardable attributes that stand for a launch once it is a function and a call.
+const (
+	// EntryAttr marks a function of (begin, end, operands...) that computes those rows.
+	EntryAttr = "gf_kernel.entry"
+	// WorkAttr, on the call, is the Work of its schedule.
+	WorkAttr = "gf_kernel.work"
+	// BalanceAttr, on the call, is the number of the operand that holds each row's first edge.
+	BalanceAttr = "gf_kernel.balance"
+)
+
+// Launch runs a kernel.
+var Launch = &mlir.OpDef{
+	Name: "gf_kernel.launch",
+	Doc: "Runs row for each of the rows, in any order and on any threads; its arguments are the row's number " +
+		"and then the other operands. balance is the number of the input that holds each row's first edge.",
+	Operands: []mlir.ValueDef{
+		{Name: "rows", Type: mlir.AnyIndex},
+		{Name: "sizes", Type: mlir.AnyIndex, Variadic: true},
+		{Name: "inputs", Type: anyBuffer, Variadic: true},
+		{Name: "outputs", Type: anyBuffer, Variadic: true},
+	},
+	Properties: append([]mlir.PropertyDef{
+		{Name: "schedule", Constraint: ScheduleAttr.Constraint(), Optional: true},
+		{Name: "balance", Constraint: mlir.AnyIntAttr, Optional: true},
+	}, check.Description...),
+	Regions: []mlir.RegionDef{{Name: "row", Terminator: "gf_kernel.yield"}},
+	Traits:  mlir.IsolatedFromAbove,
+	Effects: []mlir.Effect{{Kind: mlir.Read, On: "inputs"}, {Kind: mlir.Write, On: "outputs"}},
+}
+
+// Fold combines a value from each item of a range.
+var Fold = &mlir.OpDef{
+	Name: "gf_kernel.fold",
+	Doc: "Runs item for each index in [begin, end) and combines what it yields. The identity must be the unit of " +
+		"combine. trips, if known, is the usual length of the range.",
+	Operands: []mlir.ValueDef{
+		{Name: "begin", Type: mlir.AnyIndex},
+		{Name: "end", Type: mlir.AnyIndex},
+		{Name: "identity", Type: gftensor.StaticTensor, Variadic: true},
+	},
+	Results:    []mlir.ValueDef{{Name: "state", Type: gftensor.StaticTensor, Variadic: true}},
+	Properties: []mlir.PropertyDef{check.Commutative, {Name: "trips", Constraint: mlir.AnyIntAttr, Optional: true}},
+	Regions:    []mlir.RegionDef{{Name: "item", Terminator: "gf_kernel.yield"}, {Name: "combine", Terminator: "gf_kernel.yield"}},
+	Traits:     mlir.RecursiveEffects,
+	Parents:    []string{"gf_kernel.launch"},
+	Verify: func(op mlir.Operation) error {
+		return check.Accumulation(op, op.Operands()[2:], "item", 1, "gf_kernel.load", "gf_kernel.position", "gf_kernel.stage", "gf_kernel.yield")
+	},
+}
+
+var insideLaunch = []string{"gf_kernel.launch", "gf_kernel.fold"}
+
+// Position is an index as a value.
+var Position = &mlir.OpDef{
+	Name: "gf_kernel.position", Doc: "An index, as a tensor.",
+	Operands: []mlir.ValueDef{{Name: "index", Type: mlir.AnyIndex}},
+	Results:  []mlir.ValueDef{{Name: "position", Type: check.Position}},
+	Traits:   mlir.Pure, Parents: insideLaunch,
+}
+
+// Stage ends a stage of a kernel.
+var Stage = &mlir.OpDef{
+	Name:     "gf_kernel.stage",
+	Doc:      "Computes a value here, once, into registers or scratch. A value that is not staged is computed where it is read.",
+	Operands: []mlir.ValueDef{{Name: "value", Type: gftensor.StaticTensor}},
+	Results:  []mlir.ValueDef{{Name: "staged", Type: gftensor.StaticTensor}},
+	Traits:   mlir.Pure, Parents: insideLaunch,
+	Verify: func(op mlir.Operation) error {
+		return check.Types("a result", op.Results(), "its operand is", mlir.TypesOf(op.Operands()))
+	},
+}
+
+// Yield ends the regions of Launch and Fold.
+var Yield = check.Yield("gf_kernel.yield", insideLaunch...)
+
+// indexArithmetic is the upstream ops that a row may compute its bounds with.
+var indexArithmetic = []string{"arith.constant", "arith.addi", "arith.subi", "arith.muli", "arith.minsi"}
+
+func init() { Launch.Verify = verifyLaunch }
+
+func verifyLaunch(op mlir.Operation) error {
+	row := op.Region(0)
+	err := cmp.Or(
+		check.Types("row arguments", row.First().Arguments(), "the row and the other operands are", mlir.TypesOf(op.Operands())),
+		check.Types("a yield", check.Yielded(row), "a row gives", nil),
+		check.Body("row", row, append([]string{"gf_kernel."}, indexArithmetic...)...),
+	)
+	if err != nil {
+		return err
+	}
+	for _, inner := range row.First().Operations() {
+		switch {
+		case Launch.Is(inner):
+			return inner.Errorf("cannot be inside another launch")
+		case slices.Contains(indexArithmetic, inner.Name()) && !inner.Result(0).Type().IsIndex():
+			return inner.Errorf("must compute an index here")
+		}
+	}
+	if balance := op.Attr("balance"); !balance.IsNil() {
+		inputs := Launch.Group(op, "inputs")
+		if i := balance.Int(); i < 0 || i >= int64(len(inputs)) || !indexBuffer.Accepts(inputs[i].Type()) {
+			return errors.New("has a balance that is not the number of an input of indices")
+		}
+	}
+	if err := verifyAccesses(op); err != nil || op.Attr("schedule").IsNil() {
+		return err
+	}
+	return ScheduleOf(op).CheckFor(op)
+}
