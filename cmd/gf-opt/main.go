@@ -1,0 +1,15 @@
+// Command gf-opt is mlir-opt with Graphfold's dialects and passes built in.
+package main
+
+import (
+	"os"
+
+	"github.com/graphfold/graphfold/dialect"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/pass"
+)
+
+func main() {
+	pass.Register()
+	os.Exit(mlir.OptMain(os.Args, dialect.All()...))
+}

@@ -1,0 +1,83 @@
+// Package cpu lowers launches, with the tensor ops in them, to loops over vectors.
+//
+// A tensor inside a kernel is a tile: something that can give its elements at a
+// piece, which is one vector's worth of positions. Pointwise tiles compute them
+// on demand, so a chain of ops is one loop with nothing stored in between.
+// Stages, reductions and the state of a fold live in scratch memory. Small
+// shapes are unrolled, so their scratch has constant offsets and LLVM keeps it
+// in registers; large ones loop, so code stays bounded at any width.
+//
+// Lanes run either across the elements of one value, or across a batch of rows
+// or edges. In a batch each piece is a single position, and its vector holds
+// that element for every member. Either way a value that is the same in all
+// lanes stays a scalar.
+package cpu
+
+import (
+	"fmt"
+
+	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/mlir/std"
+)
+
+// TensorToCPU needs every launch to have a schedule. It leaves, for each, a
+// function of (begin, end, operands...) on flat buffers and a call of it for all
+// rows, so the module runs as it is; a runtime may cut the call into chunks.
+var TensorToCPU = mlir.Pass{
+	Name: "gf-lower-tensor-to-cpu", Anchor: "builtin.module", DependsOn: append(std.Dialects(), "llvm"),
+	Doc: "Turn each launch into a function of scf, memref and vector ops",
+	Run: func(module mlir.Operation, _ mlir.Options) error {
+		return mlir.ApplyOnce(module, mlir.Pattern{Root: gfkernel.Launch.Name, Rewrite: tensorToCPU})
+	},
+}
+
+func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
+	if launch.Attr("schedule").IsNil() {
+		return false, launch.Errorf("has no schedule; run gf-select-kernel-schedule first")
+	}
+	host := launch.Parent()
+	for !host.IsNil() && !host.Is("func.func") {
+		host = host.Parent()
+	}
+	if host.IsNil() {
+		return false, launch.Errorf("must be in a func.func to be lowered")
+	}
+	ctx, b, schedule := r.Context(), std.On(r.Builder), gfkernel.ScheduleOf(launch)
+	operands := []mlir.Value{b.Index(0)}
+	for _, operand := range launch.Operands() {
+		operands = append(operands, flatten(b, operand))
+	}
+	name := freshName(host)
+	entry := std.On(r.Before(host)).Func(name, mlir.TypesOf(operands), nil, std.Attrs{gfkernel.EntryAttr: ctx.UnitAttr()})
+	emitKernel(b.In(entry), launch, schedule)
+
+	attrs := std.Attrs{"callee": ctx.SymbolRefAttr(name), gfkernel.WorkAttr: mlir.IntAttr(ctx.I64(), schedule.Work)}
+	if balance := launch.Attr("balance"); !balance.IsNil() {
+		attrs[gfkernel.BalanceAttr] = mlir.IntAttr(ctx.I64(), int64(2+len(gfkernel.Launch.Group(launch, "sizes")))+balance.Int())
+	}
+	b.Do("func.call", attrs, operands...)
+	r.EraseOp(launch)
+	return true, nil
+}
+
+func freshName(host mlir.Operation) string {
+	for i := 0; ; i++ {
+		if name := fmt.Sprintf("%s_kernel%d", host.Attr("sym_name").Str(), i); host.LookupSymbol(name).IsNil() {
+			return name
+		}
+	}
+}
+
+// flatten views a buffer as memref<?xT>, and leaves a size as it is.
+func flatten(b std.Builder, operand mlir.Value) mlir.Value {
+	held, isBuffer := gfkernel.Held(operand.Type())
+	if !isBuffer || len(held.Shape) == 1 && held.Shape.IsDynamic() {
+		return operand
+	}
+	length := b.Index(held.Shape.Elements())
+	if held.Shape.IsDynamic() {
+		length = b.Mul(b.Len(operand), length)
+	}
+	return b.View(operand, []int64{mlir.Dynamic}, length)
+}

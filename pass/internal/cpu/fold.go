@@ -1,0 +1,199 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/mlir/std"
+)
+
+const (
+	// levels is how many states a long fold sets aside: one of blocks, one of
+	// radix blocks, and one of all before.
+	levels = 3
+	radix  = 128
+	// maxPrefetchedLines of a row are asked for; the hardware follows a longer one.
+	maxPrefetchedLines = 16
+)
+
+// A folder emits one gf_kernel.fold.
+type folder struct {
+	*emitter
+	item, combine   mlir.Block
+	identity, state []tensor
+	// inPlace says that each element of the state depends on the old one at its position alone.
+	inPlace bool
+}
+
+func (e *emitter) fold(b std.Builder, op mlir.Operation) {
+	if e.Axis == gfkernel.Edges {
+		e.batch = e.Lanes
+	}
+	f := folder{emitter: e, item: op.Region(0).First(), combine: op.Region(1).First(), identity: e.lookUp(op.Operands()[2:])}
+	f.state, f.inPlace = e.scratchFor(f.identity), isElementwise(f.combine)
+	e.assign(b, f.state, f.identity)
+	begin, end := e.indices[op.Operand(0)].first, e.indices[op.Operand(1)].first
+	if e.Block > 0 && f.rounds() {
+		f.blocks(b, begin, end)
+	} else {
+		f.items(b, begin, end)
+	}
+	for i, result := range f.joinLanes(b) {
+		e.tensors[op.Result(i)] = result
+	}
+}
+
+func isElementwise(combine mlir.Block) bool {
+	ops := combine.Operations()
+	for _, op := range ops[:len(ops)-1] {
+		if entry := gftensor.OpOf(op); entry == nil || entry.Kind != gftensor.Pointwise && entry != gftensor.Constant {
+			return false
+		}
+		for _, operand := range op.Operands() {
+			if !slices.Equal(gftensor.TypeOf(operand).Shape, gftensor.TypeOf(op.Result(0)).Shape) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// rounds reports whether combining can lose precision, and so gains from blocks.
+func (f *folder) rounds() bool {
+	return slices.ContainsFunc(f.combine.Operations(), func(op mlir.Operation) bool {
+		entry := gftensor.OpOf(op)
+		return entry != nil && entry != gftensor.Maximum && entry != gftensor.Minimum && gftensor.TypeOf(op.Result(0)).DType.IsFloat()
+	})
+}
+
+// update sets the state to combine(left, right), in the lanes of a mask if there is one.
+func (f *folder) update(b std.Builder, left, right []tensor, mask mlir.Value) {
+	for i, operand := range slices.Concat(left, right) {
+		f.tensors[f.combine.Argument(i)] = operand
+	}
+	f.accumulating = true
+	next := f.block(b, f.combine)
+	f.accumulating = false
+	for i, old := range f.state {
+		if !mask.IsNil() {
+			operands := []tensor{{gftensor.Type{DType: gftensor.Bool}, &uniform{mask}}, next[i], old}
+			next[i] = tensor{old.Type, &pointwise{op: gftensor.Where, operands: operands, result: old.DType, location: b.Location()}}
+		}
+	}
+	if !f.inPlace {
+		computed := f.scratchFor(next)
+		f.assign(b, computed, next)
+		next = computed
+	}
+	f.assign(b, f.state, next)
+}
+
+// items joins the items [begin, end) to the state.
+func (f *folder) items(b std.Builder, begin, end mlir.Value) {
+	b.Loop(begin, end, f.batch, func(b std.Builder, i mlir.Value) {
+		at := consecutive(b, i, f.batch, end)
+		f.indices[f.item.Argument(0)] = at
+		if f.Prefetch > 0 && f.batch == 1 {
+			f.prefetch(b, i)
+		}
+		f.update(b, f.state, f.block(b, f.item), at.mask)
+	})
+}
+
+// prefetch asks for the rows that a later item gathers. Items run on into the
+// following rows, so the distance holds across short ones.
+func (f *folder) prefetch(b std.Builder, item mlir.Value) {
+	for _, op := range f.item.Operations() {
+		if !gfkernel.Load.Is(op) || op.NumOperands() < 2 {
+			continue
+		}
+		through := op.Operand(1).DefiningOp()
+		if !gfkernel.LoadIndex.Is(through) || through.Operand(1) != f.item.Argument(0) {
+			continue
+		}
+		indices, t := f.buffers[through.Operand(0)], gftensor.TypeOf(op.Result(0))
+		ahead := index{first: b.Min(b.Add(item, b.Index(f.Prefetch)), b.Add(b.Len(indices), b.Index(-1)))}
+		start := scale(b, ahead.load(b, indices).first, t.Shape.Elements())
+		for _, offset := range lineOffsets(t) {
+			b.Prefetch(f.buffers[op.Operand(0)], b.Add(start, b.Index(offset)))
+		}
+	}
+}
+
+// lineOffsets returns an element in each cache line that a row may touch.
+func lineOffsets(row gftensor.Type) []int64 {
+	perLine := cacheLine / row.DType.Bytes()
+	elements := min(row.Shape.Elements(), maxPrefetchedLines*perLine)
+	var offsets []int64
+	for offset := int64(0); offset < elements; offset += perLine {
+		offsets = append(offsets, offset)
+	}
+	if elements > 0 && elements%perLine != 0 && perLine%elements != 0 {
+		offsets = append(offsets, elements-1) // Such rows do not start on a line.
+	}
+	return offsets
+}
+
+// blocks is items for a sum that must stay accurate at any length. After each
+// block of a long range the state is set aside, and those are merged like the
+// digits of a counter. A short range is one block and pays only the test.
+func (f *folder) blocks(b std.Builder, begin, end mlir.Value) {
+	aside := make([]mlir.Value, len(f.state))
+	for i, t := range f.state {
+		aside[i] = f.allocate(t.DType, levels*t.Shape.Elements()*f.batch)
+	}
+	level := func(b std.Builder, n mlir.Value) []tensor {
+		places := make([]tensor, len(f.state))
+		for i, t := range f.state {
+			places[i] = tensor{t.Type, &memory{buffer: aside[i], dtype: t.DType, start: scale(b, n, t.Shape.Elements()*f.batch), interleaved: f.batch}}
+		}
+		return places
+	}
+	size := f.Block * f.batch
+	b.Loop(begin, end, size, func(b std.Builder, start mlir.Value) {
+		stop := b.Min(b.Add(start, b.Index(size)), end)
+		f.items(b, start, stop)
+		b.If(b.Less(b.Index(size), b.Sub(end, begin)), func(b std.Builder) {
+			b.If(b.Equal(start, begin), func(b std.Builder) {
+				b.Loop(b.Index(0), b.Index(levels), 1, func(b std.Builder, n mlir.Value) { f.assign(b, level(b, n), f.identity) })
+			})
+			done, last := b.Div(b.Sub(stop, begin), b.Index(size)), b.Equal(stop, end)
+			carries := func(blocks int64) mlir.Value {
+				return b.Select(b.Or(last, b.Equal(b.And(done, b.Index(blocks-1)), b.Index(0))), b.Index(1), b.Index(0))
+			}
+			top := b.Add(carries(radix), carries(radix*radix))
+			b.Loop(b.Index(0), b.Add(top, b.Index(1)), 1, func(b std.Builder, n mlir.Value) {
+				f.update(b, level(b, n), f.state, mlir.Value{})
+				f.assign(b, level(b, n), f.identity)
+			})
+			b.If(b.Not(last), func(b std.Builder) {
+				f.assign(b, level(b, top), f.state)
+				f.assign(b, f.state, f.identity)
+			})
+		})
+	})
+}
+
+// joinLanes combines the states of a batch, leaves the batch, and returns the one state.
+func (f *folder) joinLanes(b std.Builder) []tensor {
+	pick := func(first, n int64) []tensor {
+		parts := make([]tensor, len(f.state))
+		for i, t := range f.state {
+			parts[i] = tensor{t.Type, &picked{t, span(first, n)}}
+		}
+		return parts
+	}
+	// A batch keeps pieces of one position until it ends, even at one lane.
+	lanes := f.Lanes
+	f.Lanes = 1
+	for f.batch > 1 {
+		f.batch /= 2
+		left, right := pick(0, f.batch), pick(f.batch, f.batch)
+		f.state = f.scratchFor(f.state)
+		f.update(b, left, right, mlir.Value{})
+	}
+	f.Lanes = lanes
+	return f.state
+}

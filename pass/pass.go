@@ -1,0 +1,95 @@
+// Package pass registers Graphfold's passes and pipelines with MLIR, by name.
+//
+// The pipeline gf-lower-to-STAGE takes a module at any earlier stage to that
+// one. The stages are domain, iter, kernel, cpu and llvm.
+package pass
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/pass/internal/cpu"
+	"github.com/graphfold/graphfold/pass/internal/elementary"
+	"github.com/graphfold/graphfold/pass/internal/transform"
+)
+
+// PackedSuffix ends the name of a kernel's entry point at the llvm stage.
+const PackedSuffix = cpu.PackedSuffix
+
+var passes = []mlir.Pass{
+	transform.DomainToIter, transform.TensorToIter, transform.HoistRowInvariants,
+	transform.IterToKernel, transform.CutStages, transform.SelectSchedule,
+	cpu.TensorToCPU, elementary.ExpandMath, cpu.PackArguments,
+}
+
+// A stage is a form of the program, with the passes that lead there from the one before.
+type stage struct {
+	name   string
+	passes []string
+}
+
+func stages(vectorBits string) []stage {
+	return []stage{
+		{"domain", nil},
+		{"iter", []string{
+			// Merging equal ops first keeps them out of different traversals.
+			"canonicalize", "cse",
+			// Applies go first: the tensors that they read must not be fused away.
+			transform.DomainToIter.Name, transform.TensorToIter.Name, transform.HoistRowInvariants.Name,
+			"canonicalize", "cse", "symbol-dce",
+		}},
+		{"kernel", []string{
+			// Stages are cut once it is known which values are shared.
+			transform.IterToKernel.Name, "cse", transform.CutStages.Name,
+			fmt.Sprintf("%s{%s=%s}", transform.SelectSchedule.Name, transform.VectorBits.Name, vectorBits),
+		}},
+		{"cpu", []string{cpu.TensorToCPU.Name, elementary.ExpandMath.Name, "cse"}},
+		{"llvm", []string{
+			// What LLVM has no intrinsic for is left over for the C library.
+			"convert-scf-to-cf", "convert-math-to-llvm", "convert-math-to-libm", "convert-vector-to-llvm",
+			"finalize-memref-to-llvm", "convert-func-to-llvm", "convert-arith-to-llvm", "convert-cf-to-llvm",
+			"convert-ub-to-llvm", "reconcile-unrealized-casts", cpu.PackArguments.Name,
+		}},
+	}
+}
+
+// Pipeline returns, in mlir-opt's syntax, the passes that take a module from
+// one stage to a later one, for vector registers of 128, 256 or 512 bits.
+func Pipeline(from, to string, vectorBits int) (string, error) {
+	return pipeline(from, to, fmt.Sprint(vectorBits))
+}
+
+func pipeline(from, to, vectorBits string) (string, error) {
+	all := stages(vectorBits)
+	find := func(name string) int { return slices.IndexFunc(all, func(s stage) bool { return s.name == name }) }
+	first, last := find(from), find(to)
+	if first < 0 || last < first {
+		return "", fmt.Errorf("no pipeline leads from the stage %q to %q", from, to)
+	}
+	var names []string
+	for _, s := range all[first+1 : last+1] {
+		names = append(names, s.passes...)
+	}
+	return strings.Join(names, ","), nil
+}
+
+var registered sync.Once
+
+// Register makes the passes and pipelines available by name. It may be called many times.
+func Register() {
+	registered.Do(func() {
+		for _, p := range passes {
+			mlir.RegisterPass(p)
+		}
+		for _, s := range stages("")[1:] {
+			mlir.RegisterPipeline("gf-lower-to-"+s.name, "Lower from any earlier stage to the "+s.name+" stage",
+				[]mlir.Option{transform.VectorBits},
+				func(options mlir.Options) (string, error) {
+					return pipeline("domain", s.name, options[transform.VectorBits.Name])
+				})
+		}
+	})
+}
