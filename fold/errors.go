@@ -1,0 +1,36 @@
+package fold
+
+import (
+	"errors"
+
+	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/rt"
+)
+
+// An Error is a mistake in a program: its Kind, a Message, and the File and Line that caused it.
+type Error = fault.Error
+
+// The kinds of error.
+var (
+	// ErrValue is a bad shape, index, number or file.
+	ErrValue = fault.ErrValue
+	// ErrType is a bad dtype or a wrong call.
+	ErrType = fault.ErrType
+	// ErrField is the use of a field that the call was not given.
+	ErrField = fault.ErrField
+	// ErrKey is a request for a stage or a kind of code that there is not.
+	ErrKey = fault.ErrKey
+	// ErrMemory is an allocation that cannot be had.
+	ErrMemory = rt.ErrOutOfMemory
+)
+
+// placed gives an Error that has no place that of the user's call.
+func placed(err error) error {
+	if mistake := (*Error)(nil); errors.As(err, &mistake) && mistake == err && mistake.File == "" {
+		located := *mistake
+		located.File, located.Line = expr.Here().Position()
+		return &located
+	}
+	return err
+}

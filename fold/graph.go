@@ -1,0 +1,113 @@
+package fold
+
+import (
+	"fmt"
+
+	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/relation"
+	"github.com/graphfold/graphfold/internal/rt"
+)
+
+// A Graph says which sources each destination receives from. Its rows are
+// destinations. Make one with FromCSR or FromCOO.
+type Graph struct{ stored *relation.Stored }
+
+// An Index is a type that node ids and offsets are given in.
+type Index interface{ ~int | ~int32 | ~int64 }
+
+// A GraphOption gives a node count that would otherwise follow from the indices.
+type GraphOption func(*nodeCounts)
+
+type nodeCounts struct {
+	src, dst int64
+	err      error
+}
+
+func (c *nodeCounts) set(count *int64, name string, n int) {
+	if *count = int64(n); n < 0 {
+		c.err = fault.Value("%s is %d; it cannot be negative", name, n)
+	}
+}
+
+// NumSrc sets the number of sources.
+func NumSrc(n int) GraphOption { return func(c *nodeCounts) { c.set(&c.src, "num_src", n) } }
+
+// NumDst sets the number of destinations.
+func NumDst(n int) GraphOption { return func(c *nodeCounts) { c.set(&c.dst, "num_dst", n) } }
+
+func makeGraph(options []GraphOption, build func(nodeCounts) (*relation.Stored, error)) (*Graph, error) {
+	counts := nodeCounts{src: relation.Infer, dst: relation.Infer}
+	for _, option := range options {
+		option(&counts)
+	}
+	if counts.err != nil {
+		return nil, placed(counts.err)
+	}
+	stored, err := build(counts)
+	if err != nil {
+		return nil, placed(err)
+	}
+	return &Graph{stored}, nil
+}
+
+// FromCSR makes a graph in which row i receives from colIdx[rowPtr[i]:rowPtr[i+1]].
+// The number of sources defaults to the larger of the row count and the largest column plus one.
+func FromCSR[O, S Index](rowPtr []O, colIdx []S, options ...GraphOption) (*Graph, error) {
+	return makeGraph(options, func(c nodeCounts) (*relation.Stored, error) {
+		if c.dst != relation.Infer && c.dst != int64(len(rowPtr)-1) {
+			return nil, fault.Value("num_dst is %d, but row_ptr has %d entries", c.dst, len(rowPtr))
+		}
+		return relation.FromCSR(rowPtr, colIdx, c.src)
+	})
+}
+
+// FromCOO makes a graph with an edge from src[e] to dst[e], in any order; edge
+// fields follow that order. With no count given it is square over the largest
+// id; with one, the other is its largest id plus one.
+func FromCOO[S, D Index](src []S, dst []D, options ...GraphOption) (*Graph, error) {
+	return makeGraph(options, func(c nodeCounts) (*relation.Stored, error) { return relation.FromCOO(src, dst, c.src, c.dst) })
+}
+
+// NumSrc returns the number of sources.
+func (g *Graph) NumSrc() int { return int(g.stored.NumSrc) }
+
+// NumDst returns the number of destinations.
+func (g *Graph) NumDst() int { return int(g.stored.NumDst) }
+
+// NumEdges returns the number of edges.
+func (g *Graph) NumEdges() int { return int(g.stored.NumEdges) }
+
+func (g *Graph) String() string {
+	return fmt.Sprintf("Graph(num_src=%d, num_dst=%d, num_edges=%d)", g.NumSrc(), g.NumDst(), g.NumEdges())
+}
+
+func indexVector(data *rt.Buffer, err error) *Tensor {
+	if err != nil {
+		return Failed(err)
+	}
+	return wrap(expr.FromBuffer(expr.Type{Shape: expr.Shape{data.Size() / Int64.Bytes()}, DType: Int64}, data), nil)
+}
+
+// InDegree returns the number of edges into each destination, as int64.
+func (g *Graph) InDegree() *Tensor { return indexVector(g.stored.InDegree()) }
+
+// OutDegree returns the number of edges out of each source, as int64.
+func (g *Graph) OutDegree() *Tensor { return indexVector(g.stored.OutDegree()) }
+
+// Edges returns the two ends of every edge, in edge order, as int64.
+func (g *Graph) Edges() (src, dst *Tensor) {
+	sources, destinations, err := g.stored.Edges()
+	return indexVector(sources, err), indexVector(destinations, err)
+}
+
+// ResolveCSR returns the graph as compressed rows, as int64.
+func (g *Graph) ResolveCSR() (rowPtr, colIdx *Tensor) {
+	offsets, sources, err := g.stored.CSR()
+	return indexVector(offsets, err), indexVector(sources, err)
+}
+
+// Transpose returns the graph with every edge reversed. Edge fields keep their order.
+func (g *Graph) Transpose() (*Graph, error) {
+	return makeGraph(nil, func(nodeCounts) (*relation.Stored, error) { return g.stored.Transpose() })
+}

@@ -1,0 +1,81 @@
+package fold
+
+import (
+	"context"
+
+	"github.com/graphfold/graphfold/internal/driver"
+)
+
+// An Execution describes the run that gave a tensor its value: the Backend
+// ("cpu-llvm" or "reference"), CacheHit, CompileTime, RunTime, the number of
+// Kernels, and the PeakBytes of results and temporaries.
+type Execution = driver.Execution
+
+// CacheInfo counts the Hits and Misses of the kernel cache.
+type CacheInfo = driver.CacheInfo
+
+// Execution tells how the tensor was computed. It reports false for one that
+// is still pending, or was given as data.
+func (t *Tensor) Execution() (Execution, bool) {
+	if t.Err() == nil {
+		if run, ok := t.node.State().Origin.(*driver.Run); ok {
+			return run.Execution, true
+		}
+	}
+	return Execution{}, false
+}
+
+func (t *Tensor) inspect(ctx context.Context, show func(*driver.Run) (string, error)) (string, error) {
+	if err := t.Err(); err != nil {
+		return "", err
+	}
+	run, err := driver.RunOf(ctx, t.node)
+	if err != nil {
+		return "", placed(err)
+	}
+	text, err := show(run)
+	return text, placed(err)
+}
+
+// MLIR returns the tensor's program at the top level.
+func (t *Tensor) MLIR(ctx context.Context, verify bool) (string, error) {
+	return t.inspect(ctx, func(run *driver.Run) (string, error) { return run.Source(verify) })
+}
+
+// GeneratedCode returns the code of the tensor's program; kind is "llvm" or "asm".
+func (t *Tensor) GeneratedCode(ctx context.Context, kind string) (string, error) {
+	return t.inspect(ctx, func(run *driver.Run) (string, error) { return run.Code(kind) })
+}
+
+func (k *MessagePassing) inspect(ctx context.Context, show func(run *driver.Run, headline string) (string, error)) (string, error) {
+	run, headline, err := k.watch.Last(ctx)
+	if err != nil {
+		return "", placed(err)
+	}
+	text, err := show(run, headline)
+	return text, placed(err)
+}
+
+// IR returns the program of the last call at a stage: "domain", "iter" or
+// "kernel", each also with the prefix "gf.". For a stage that the call did not
+// go through, the error is an ErrKey that lists those it did.
+func (k *MessagePassing) IR(ctx context.Context, stage string) (string, error) {
+	return k.inspect(ctx, func(run *driver.Run, _ string) (string, error) { return run.IR(stage) })
+}
+
+// Code returns the generated code of the last call; kind is "llvm" or "asm".
+func (k *MessagePassing) Code(ctx context.Context, kind string) (string, error) {
+	return k.inspect(ctx, func(run *driver.Run, _ string) (string, error) { return run.Code(kind) })
+}
+
+// Explain describes the last call: its relation and reducer, what was fused and
+// hoisted, and the schedule with its reasons.
+func (k *MessagePassing) Explain(ctx context.Context) (string, error) {
+	return k.inspect(ctx, func(run *driver.Run, headline string) (string, error) {
+		text, err := run.Explain()
+		return headline + text, err
+	})
+}
+
+// CacheInfo counts the compiled runs of the kernel's calls.
+func (k *MessagePassing) CacheInfo() CacheInfo { return k.watch.CacheInfo() }

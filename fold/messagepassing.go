@@ -1,0 +1,165 @@
+package fold
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/graphfold/graphfold/internal/driver"
+	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/fault"
+)
+
+// A MessagePassing computes, for each destination i,
+//
+//	out[i] = Node(dst[i], Reducer over the edges e = (j -> i) of Edge(src[j], dst[i], edge[e]))
+//
+// Its functions run once a call, to record what one edge or node computes: a
+// field of shape [N, H, D] is [H, D] there. Any other tensor that they use is
+// seen whole. Do not copy a MessagePassing after its first call.
+type MessagePassing struct {
+	// Name labels the kernel in dumps and explanations.
+	Name    string
+	Reducer Reducer
+	Edge    func(src, dst, edge Fields) *Tensor
+	// Node is optional, and also runs on rows with no edge. NodeTuple takes its
+	// place for several results.
+	Node      func(dst Fields, aggregate *Tensor) *Tensor
+	NodeTuple func(dst Fields, aggregate *Tensor) []*Tensor
+
+	watch driver.Watch
+}
+
+// Data is tensors by name, each with a row for every source, destination or edge.
+type Data = map[string]*Tensor
+
+// Inputs are the arguments of a call.
+type Inputs struct {
+	Graph          *Graph
+	Src, Dst, Edge Data
+	// NData gives fields to both ends of a square graph, in place of Src and Dst.
+	NData Data
+}
+
+// Fields are the data of one source, destination or edge.
+type Fields struct {
+	role   string
+	byName expr.Fields
+}
+
+// Names returns the names of the fields, sorted.
+func (f Fields) Names() []string { return slices.Sorted(maps.Keys(f.byName)) }
+
+// Get returns a field. For a name that the call was not given, the tensor carries an ErrField.
+func (f Fields) Get(name string) *Tensor {
+	if n, ok := f.byName[name]; ok {
+		return &Tensor{node: n}
+	}
+	given := cmp.Or(strings.Join(f.Names(), ", "), "none")
+	return wrap(nil, fault.New(fault.ErrField, "%s has no field %q; the call gave it: %s", f.role, name, given))
+}
+
+// Call records the kernel on a graph and returns its result, which is lazy.
+func (k *MessagePassing) Call(in Inputs) (*Tensor, error) {
+	results, err := k.CallTuple(in)
+	if err != nil {
+		return nil, err
+	}
+	if len(results) != 1 {
+		return nil, placed(fault.Type("the kernel has %d results; use CallTuple", len(results)))
+	}
+	return results[0], nil
+}
+
+// CallTuple is Call for any number of results.
+func (k *MessagePassing) CallTuple(in Inputs) ([]*Tensor, error) {
+	request, err := k.request(in)
+	if err != nil {
+		return nil, placed(err)
+	}
+	call, err := expr.Record(request)
+	if err != nil {
+		return nil, placed(err)
+	}
+	results := make([]*Tensor, len(call.Results))
+	for i, result := range call.Results {
+		results[i] = wrap(result, nil)
+	}
+	k.watch.Called(call)
+	return results, nil
+}
+
+func (k *MessagePassing) request(in Inputs) (expr.Request, error) {
+	if err := k.check(in); err != nil {
+		return expr.Request{}, err
+	}
+	if in.NData != nil {
+		in.Src, in.Dst = in.NData, in.NData
+	}
+	src, srcErr := nodesOf(in.Src)
+	dst, dstErr := nodesOf(in.Dst)
+	edge, edgeErr := nodesOf(in.Edge)
+	reducer, reducerErr := k.Reducer.resolve()
+	r := expr.Request{
+		Name: cmp.Or(k.Name, "kernel"), Graph: in.Graph.stored, Src: src, Dst: dst, Edge: edge,
+		Reducer: reducer, Message: k.message, Observer: &k.watch,
+	}
+	if k.Node != nil || k.NodeTuple != nil {
+		r.Update = k.update
+	}
+	return r, cmp.Or(srcErr, dstErr, edgeErr, reducerErr)
+}
+
+func (k *MessagePassing) check(in Inputs) error {
+	switch {
+	case k.Edge == nil:
+		return fault.Type("the kernel has no edge function")
+	case k.Node != nil && k.NodeTuple != nil:
+		return fault.Type("the kernel has both Node and NodeTuple")
+	case in.Graph == nil || in.Graph.stored == nil:
+		return fault.Type("the call needs a graph")
+	case in.NData != nil && (in.Src != nil || in.Dst != nil):
+		return fault.Type("ndata stands for both src and dst; give it or them, not both")
+	case in.NData != nil && in.Graph.NumSrc() != in.Graph.NumDst():
+		return fault.Value("ndata needs a square graph, but this one has %d sources and %d destinations; give src and dst",
+			in.Graph.NumSrc(), in.Graph.NumDst())
+	}
+	return nil
+}
+
+func nodesOf(data Data) (expr.Fields, error) {
+	nodes := make(expr.Fields, len(data))
+	for name, t := range data {
+		if err := t.Err(); err != nil {
+			return nil, err
+		}
+		nodes[name] = t.node
+	}
+	return nodes, nil
+}
+
+func (k *MessagePassing) message(src, dst, edge expr.Fields) (*expr.Node, error) {
+	message := k.Edge(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge})
+	if err := message.Err(); err != nil {
+		return nil, err
+	}
+	return message.node, nil
+}
+
+func (k *MessagePassing) update(dst expr.Fields, aggregate *expr.Node) ([]*expr.Node, error) {
+	var results []*Tensor
+	if fields, total := (Fields{"dst", dst}), (&Tensor{node: aggregate}); k.Node != nil {
+		results = []*Tensor{k.Node(fields, total)}
+	} else {
+		results = k.NodeTuple(fields, total)
+	}
+	nodes := make([]*expr.Node, len(results))
+	for i, result := range results {
+		if err := result.Err(); err != nil {
+			return nil, err
+		}
+		nodes[i] = result.node
+	}
+	return nodes, nil
+}

@@ -1,0 +1,209 @@
+// Package compile takes a module through the passes and LLVM to loaded kernels
+// and a plan, caches the result, and shows the program at each stage.
+package compile
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/graphfold/graphfold/dialect"
+	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/internal/rt"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/pass"
+)
+
+// Stages lists the stages that users can look at, in order.
+func Stages() []string { return []string{"domain", "iter", "kernel"} }
+
+// A Job is something to compile. Each method works in a context of its own, so
+// jobs run side by side and leave no IR behind.
+type Job struct {
+	// Source builds a module, at any stage, whose function @main is the program.
+	Source func(*mlir.Context) (*mlir.Module, error)
+	// CPU is LLVM's name for the target; empty is the host.
+	CPU string
+}
+
+// Code is a compiled program. Its machine code is freed once it is unreachable.
+type Code struct{ rt.Executable }
+
+// Kernels counts the program's launches.
+func (c *Code) Kernels() int { return len(c.Plan.Kernels) }
+
+// A unit is a module on its way down.
+type unit struct {
+	*mlir.Module
+	target target
+	stage  string
+}
+
+// with runs f on the job's module. A panic is a fault of the compiler's, and becomes an error.
+func with[T any](j Job, f func(u *unit) (T, error)) (result T, err error) {
+	t, err := targetFor(j.CPU)
+	if err != nil {
+		return result, err
+	}
+	pass.Register()
+	ctx := mlir.NewContext(dialect.All()...)
+	defer ctx.Close()
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal compiler error: %v", cause)
+		}
+	}()
+	module, err := j.Source(ctx)
+	if err != nil {
+		return result, err
+	}
+	return f(&unit{module, t, "domain"})
+}
+
+// lowerTo verifies the module before and after each pass of ours, and after upstream's lowerings as a whole.
+func (u *unit) lowerTo(stage string) error {
+	pipeline, err := pass.Pipeline(u.stage, stage, u.target.vectorBits)
+	if err != nil {
+		return err
+	}
+	if u.stage == "domain" {
+		if err := u.Verify(); err != nil {
+			return err
+		}
+	}
+	if u.stage = stage; pipeline == "" {
+		return nil
+	}
+	passes, err := u.Context().NewPassManager(pipeline)
+	if err != nil {
+		return err
+	}
+	defer passes.Close()
+	passes.VerifyEach = stage != "llvm"
+	if err := passes.Run(u.Module); err != nil {
+		return err
+	}
+	return u.Verify()
+}
+
+// split takes the host code out as a plan, and lowers the kernels to the llvm dialect.
+func (u *unit) split() (*rt.Plan, error) {
+	if err := u.lowerTo("cpu"); err != nil {
+		return nil, err
+	}
+	main := u.Operation().LookupSymbol("main")
+	if !main.Is("func.func") || len(main.Region(0).Blocks()) != 1 {
+		return nil, u.Operation().Errorf("needs a function @main of one block")
+	}
+	plan, err := extractPlan(main)
+	if err != nil {
+		return nil, err
+	}
+	main.Erase()
+	return plan, u.lowerTo("llvm")
+}
+
+// Compile returns the program, ready to run.
+func (j Job) Compile() (*Code, error) {
+	return with(j, func(u *unit) (*Code, error) {
+		plan, err := u.split()
+		if err != nil {
+			return nil, err
+		}
+		code := &Code{rt.Executable{Plan: plan}}
+		if len(plan.Kernels) == 0 {
+			return code, nil
+		}
+		object, err := u.Compile(u.target.options())
+		if err != nil {
+			return nil, err
+		}
+		return code, code.load(object)
+	})
+}
+
+func (c *Code) load(object []byte) error {
+	library, err := mlir.Load(object)
+	if err != nil {
+		return err
+	}
+	runtime.AddCleanup(c, func(library *mlir.Library) { _ = library.Close() }, library)
+	for _, name := range c.Plan.Kernels {
+		address, err := library.Lookup(name)
+		if err != nil {
+			return err
+		}
+		c.Executable.Kernels = append(c.Executable.Kernels, rt.Kernel{Address: address})
+	}
+	return nil
+}
+
+// SourceText returns the module as it was built.
+func (j Job) SourceText(verify bool) (string, error) {
+	if verify {
+		return j.IR("domain", false)
+	}
+	return with(j, func(u *unit) (string, error) { return u.String(), nil })
+}
+
+// IR returns the module at a stage, with or without source locations.
+func (j Job) IR(stage string, locations bool) (string, error) {
+	return with(j, func(u *unit) (string, error) {
+		if err := u.lowerTo(stage); err != nil {
+			return "", err
+		}
+		return u.Print(mlir.PrintOptions{Locations: locations}), nil
+	})
+}
+
+func (j Job) listing(print func(*mlir.Module, mlir.CompileOptions) (string, error)) (string, error) {
+	return with(j, func(u *unit) (string, error) {
+		if _, err := u.split(); err != nil {
+			return "", err
+		}
+		return print(u.Module, u.target.options())
+	})
+}
+
+// LLVMIR returns the optimized LLVM IR of the kernels.
+func (j Job) LLVMIR() (string, error) { return j.listing((*mlir.Module).LLVMIR) }
+
+// Assembly returns the machine code of the kernels, as text.
+func (j Job) Assembly() (string, error) { return j.listing((*mlir.Module).Assembly) }
+
+// Explain describes each kernel from the notes that the passes left on it.
+func (j Job) Explain() (string, error) {
+	return with(j, func(u *unit) (string, error) {
+		if err := u.lowerTo("kernel"); err != nil {
+			return "", err
+		}
+		lines := []string{fmt.Sprintf("target: %s, %d-bit vectors", u.target.CPU, u.target.vectorBits)}
+		kernels := 0
+		u.Operation().Walk(func(op mlir.Operation) {
+			if gfkernel.Launch.Is(op) {
+				lines = append(lines, explainLaunch(op, kernels)...)
+				kernels++
+			}
+		})
+		return strings.Join(lines, "\n") + "\n", nil
+	})
+}
+
+func explainLaunch(launch mlir.Operation, number int) []string {
+	title := "tensor operations"
+	if label := launch.Attr("label"); !label.IsNil() {
+		title = label.Str()
+	}
+	if file, line, _ := launch.Location().Position(); file != "" {
+		title += fmt.Sprintf(" (%s:%d)", file, line)
+	}
+	lines := []string{fmt.Sprintf("kernel %d: %s", number, title)}
+	if notes := launch.Attr("notes"); !notes.IsNil() {
+		for _, note := range notes.Elements() {
+			lines = append(lines, "  "+note.Str())
+		}
+	}
+	// The last note gives the reasons for the schedule.
+	return slices.Insert(lines, max(len(lines)-1, 1), "  schedule: "+gfkernel.ScheduleOf(launch).String())
+}

@@ -1,0 +1,113 @@
+// Package driver gives recorded tensors their values: it cuts pending work into
+// programs, picks the back end, runs them, and answers questions about what ran.
+package driver
+
+import (
+	"context"
+	"time"
+
+	"github.com/graphfold/graphfold/internal/compile"
+	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/program"
+	"github.com/graphfold/graphfold/internal/reference"
+	"github.com/graphfold/graphfold/internal/rt"
+)
+
+// CompiledBackend is the Backend of an Execution that ran compiled code.
+const CompiledBackend = "cpu-llvm"
+
+// An Execution describes the run that gave a tensor its value.
+type Execution struct {
+	// Backend is "cpu-llvm" or "reference".
+	Backend string
+	// CacheHit says that the code had been compiled before.
+	CacheHit    bool
+	CompileTime time.Duration
+	RunTime     time.Duration
+	// Kernels counts the kernels launched.
+	Kernels int
+	// PeakBytes is the most memory that results and temporaries took at once.
+	PeakBytes int64
+}
+
+// A Run is a program with how it ran; Backend is empty if it has not.
+type Run struct {
+	Execution
+	program *program.Program
+	cpu     string
+}
+
+// Realize computes the values of the nodes.
+func Realize(ctx context.Context, nodes ...*expr.Node) error {
+	s, err := settings(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range nodes {
+		if err := n.CheckReadable(); err != nil {
+			return err
+		}
+	}
+	pieces := segments(nodes)
+	for i := range pieces {
+		if err := s.run(ctx, pieces[i]); err != nil {
+			return err
+		}
+		pieces[i] = segment{}
+	}
+	return nil
+}
+
+func (s scope) compiles(piece segment) bool {
+	return s.Backend == Native || s.Backend == Auto && !piece.isSmall()
+}
+
+func (s scope) run(ctx context.Context, piece segment) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	p, arguments := program.Abstract(piece.steps, piece.outputs)
+	run := &Run{program: p, cpu: s.CPU}
+	var results []*rt.Buffer
+	var err error
+	if s.compiles(piece) {
+		results, err = s.runCompiled(ctx, run, arguments)
+	} else {
+		start := time.Now()
+		results, run.PeakBytes, err = reference.Evaluate(ctx, piece.steps, piece.outputs)
+		run.Backend, run.RunTime = Reference, time.Since(start)
+	}
+	if err != nil {
+		return err
+	}
+	for i, output := range piece.outputs {
+		output.Settle(results[i], run)
+	}
+	for _, step := range piece.steps {
+		if endsCall(step) {
+			step.Call.Observer.(*Watch).ran(step.Call, run)
+		}
+	}
+	return nil
+}
+
+func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Argument) ([]*rt.Buffer, error) {
+	start, key := time.Now(), run.program.Key()
+	code, hit, err := compile.Cached(key, run.job())
+	if err != nil {
+		return nil, err
+	}
+	if !hit {
+		run.CompileTime = time.Since(start)
+	}
+	if err := s.report(key, run); err != nil {
+		return nil, err
+	}
+	start = time.Now()
+	outcome, err := code.Run(ctx, arguments, s.Threads)
+	run.Backend, run.CacheHit, run.RunTime = CompiledBackend, hit, time.Since(start)
+	run.Kernels, run.PeakBytes = code.Kernels(), outcome.PeakBytes
+	return outcome.Results, err
+}
+
+func (r *Run) job() compile.Job { return compile.Job{Source: r.program.Emit, CPU: r.cpu} }

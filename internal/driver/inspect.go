@@ -1,0 +1,89 @@
+package driver
+
+import (
+	"context"
+	"strings"
+
+	"github.com/graphfold/graphfold/internal/compile"
+	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/program"
+)
+
+// RunOf returns the run that gave a node its value. For a pending node it is
+// the run that reading it would end with; the work before that is done now.
+func RunOf(ctx context.Context, n *expr.Node) (*Run, error) {
+	s, err := settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := n.CheckReadable(); err != nil {
+		return nil, err
+	}
+	pieces := segments([]*expr.Node{n})
+	if len(pieces) == 0 {
+		if run, ok := n.State().Origin.(*Run); ok {
+			return run, nil
+		}
+		return &Run{program: program.Identity(n), cpu: s.CPU}, nil
+	}
+	last := pieces[len(pieces)-1]
+	for _, piece := range pieces[:len(pieces)-1] {
+		if err := s.run(ctx, piece); err != nil {
+			return nil, err
+		}
+	}
+	p, _ := program.Abstract(last.steps, last.outputs)
+	run := &Run{program: p, cpu: s.CPU}
+	if s.Backend == Reference {
+		run.Backend = Reference
+	}
+	return run, nil
+}
+
+// Source returns the program at the top level.
+func (r *Run) Source(verify bool) (string, error) { return r.job().SourceText(verify) }
+
+// stageAliases maps the other names of the stages to the plain ones.
+var stageAliases = map[string]string{
+	"gf.domain": "domain", "gf.iter": "iter", "gf.kernel": "kernel", "gf.task": "task", "gf.kernel.ttir": "ttir",
+}
+
+// IR returns the program at a stage.
+func (r *Run) IR(stage string) (string, error) {
+	name := stage
+	if plain, ok := stageAliases[stage]; ok {
+		name = plain
+	}
+	stages := compile.Stages()
+	if r.Backend == Reference {
+		stages = stages[:1]
+	}
+	for _, passed := range stages {
+		if passed == name {
+			return r.job().IR(name, false)
+		}
+	}
+	return "", fault.New(fault.ErrKey, "the call did not go through a stage %q; its stages are: %s", stage, strings.Join(stages, ", "))
+}
+
+// Code returns the generated code of a kind: "llvm" or "asm".
+func (r *Run) Code(kind string) (string, error) {
+	switch {
+	case r.Backend == Reference:
+		return "", fault.New(fault.ErrKey, "there is no %s code, since this ran on the reference evaluator; GF_BACKEND=native compiles everything", kind)
+	case kind == "llvm":
+		return r.job().LLVMIR()
+	case kind == "asm":
+		return r.job().Assembly()
+	}
+	return "", fault.New(fault.ErrKey, "the call generated no code of kind %q; its kinds are: llvm, asm", kind)
+}
+
+// Explain describes the kernels of the program.
+func (r *Run) Explain() (string, error) {
+	if r.Backend == Reference {
+		return "backend: reference; nothing is compiled, fused or scheduled\n", nil
+	}
+	return r.job().Explain()
+}

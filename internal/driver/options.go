@@ -1,0 +1,74 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"runtime"
+	"strconv"
+
+	"github.com/graphfold/graphfold/internal/fault"
+)
+
+// The settings of GF_BACKEND.
+const (
+	Auto      = "auto"
+	Native    = "native"
+	Reference = "reference"
+)
+
+// maxThreads is far above any machine; each thread in compiled code is an OS thread.
+const maxThreads = 4096
+
+// Options steer how programs are run. A zero field takes its default.
+type Options struct {
+	// Backend is "auto", "native" or "reference". The default is GF_BACKEND, or "auto".
+	Backend string
+	// Threads bounds the threads of a kernel. The default is GF_THREADS, or GOMAXPROCS.
+	Threads int
+	// CPU is LLVM's name for the processor to compile for. The default is GF_CPU, or the host.
+	CPU string
+	// DumpDir, if set, gets each compiled program at each stage.
+	DumpDir string
+	// Explain, if set, gets the explanation of each compiled program.
+	Explain io.Writer
+}
+
+type optionsKey struct{}
+
+// A scope is options with the programs already reported under them.
+type scope struct {
+	Options
+	reported *reported
+}
+
+// WithOptions returns a context under which programs run with the given options.
+func WithOptions(ctx context.Context, o Options) context.Context {
+	return context.WithValue(ctx, optionsKey{}, scope{o, new(reported)})
+}
+
+// Settings returns the options in force, with the defaults filled in.
+func Settings(ctx context.Context) (Options, error) {
+	s, err := settings(ctx)
+	return s.Options, err
+}
+
+func settings(ctx context.Context) (scope, error) {
+	s, _ := ctx.Value(optionsKey{}).(scope)
+	s.Backend = cmp.Or(s.Backend, os.Getenv("GF_BACKEND"), Auto)
+	if s.Backend != Auto && s.Backend != Native && s.Backend != Reference {
+		return s, fault.Value("the back end (GF_BACKEND) is %q; it must be auto, native or reference", s.Backend)
+	}
+	s.CPU = cmp.Or(s.CPU, os.Getenv("GF_CPU"))
+	if text := os.Getenv("GF_THREADS"); s.Threads == 0 && text != "" {
+		var err error
+		if s.Threads, err = strconv.Atoi(text); err != nil || s.Threads == 0 {
+			return s, fault.Value("GF_THREADS is %q; it must be a whole number from 1 to %d", text, maxThreads)
+		}
+	}
+	if s.Threads = cmp.Or(s.Threads, runtime.GOMAXPROCS(0)); s.Threads < 0 || s.Threads > maxThreads {
+		return s, fault.Value("the thread count is %d; it must be from 1 to %d", s.Threads, maxThreads)
+	}
+	return s, nil
+}

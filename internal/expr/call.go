@@ -1,0 +1,161 @@
+package expr
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/relation"
+)
+
+// Fields are named tensors.
+type Fields = map[string]*Node
+
+// A Request is one use of a message-passing kernel.
+type Request struct {
+	Name           string
+	Graph          *relation.Stored
+	Src, Dst, Edge Fields
+	Reducer        Reducer
+	// Message and Update are called once, with one edge's or node's fields.
+	// Update may be nil.
+	Message func(src, dst, edge Fields) (*Node, error)
+	Update  func(dst Fields, aggregate *Node) ([]*Node, error)
+	// Observer is whatever the driver should tell about runs of the call.
+	Observer any
+}
+
+// A Field is a tensor with a row for each source, destination or edge.
+type Field struct {
+	Name string
+	*Node
+}
+
+// A Call is a recorded Request. It has only the fields that are read, sorted by name.
+type Call struct {
+	Name           string
+	Graph          *relation.Stored
+	Src, Dst, Edge []Field
+	// Params are the whole tensors that Message and Update read.
+	Params  []*Node
+	Reducer Reducer
+	Algebra *Algebra
+	// Message takes a row of each field in Src, Dst and Edge. Update, if there
+	// is one, takes a row of each field in Dst and then the aggregate.
+	Message  Region
+	Update   *Region
+	Results  []*Node
+	Observer any
+}
+
+// Record checks a request and records its functions.
+func Record(r Request) (*Call, error) {
+	src, srcErr := sortFields("src", "sources", r.Src, r.Graph.NumSrc)
+	dst, dstErr := sortFields("dst", "destinations", r.Dst, r.Graph.NumDst)
+	edge, edgeErr := sortFields("edge", "edges", r.Edge, r.Graph.NumEdges)
+	if err := cmp.Or(srcErr, dstErr, edgeErr); err != nil {
+		return nil, err
+	}
+	c := &Call{Name: r.Name, Graph: r.Graph, Src: src, Dst: dst, Edge: edge, Reducer: r.Reducer, Observer: r.Observer}
+	var err error
+	c.Message, err = trace("edge", rowTypes(src, dst, edge), (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
+		message, err := r.Message(named(src, rows), named(dst, rows[len(src):]), named(edge, rows[len(src)+len(dst):]))
+		return []*Node{message}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.Algebra, err = r.Reducer.record(c.Message.Results[0].Type); err != nil {
+		return nil, err
+	}
+	results := c.Algebra.Finalize.Results
+	if r.Update != nil {
+		update, err := trace("node", append(rowTypes(dst), results[0].Type), (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
+			return r.Update(named(dst, rows), rows[len(dst)])
+		})
+		if err != nil {
+			return nil, err
+		}
+		if c.Update, results = &update, update.Results; len(results) == 0 {
+			return nil, fault.Value("the node function returns no tensor")
+		}
+	}
+	c.dropUnreadFields()
+	return c, c.makeResults(results)
+}
+
+func (c *Call) makeResults(rows []*Node) error {
+	def := &Def{Call: c}
+	for _, field := range slices.Concat(c.Src, c.Dst, c.Edge) {
+		def.Args = append(def.Args, field.Node)
+	}
+	def.Args = slices.Concat(def.Args, c.Params, c.Algebra.Params)
+	for _, row := range rows {
+		t := row.Rows(c.Graph.NumDst)
+		if err := CheckType(t); err != nil {
+			return err
+		}
+		c.Results = append(c.Results, newNode(t, nil, &State{Def: def}))
+	}
+	return nil
+}
+
+func sortFields(role, things string, fields Fields, rows int64) ([]Field, error) {
+	var sorted []Field
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		switch n := fields[name]; {
+		case n.scope != nil:
+			return nil, n.scope.escaped()
+		case len(n.Shape) == 0 || n.Shape[0] != rows:
+			return nil, fault.Value("%s field %q has shape %s, but the graph has %d %s", role, name, n.Shape, rows, things)
+		case n.Row().Shape.Elements() > MaxScopedElements:
+			return nil, fault.Value("%s field %q has shape %s; the limit is %d elements a row", role, name, n.Shape, MaxScopedElements)
+		default:
+			sorted = append(sorted, Field{name, n})
+		}
+	}
+	return sorted, nil
+}
+
+func rowTypes(groups ...[]Field) []Type {
+	var types []Type
+	for _, field := range slices.Concat(groups...) {
+		types = append(types, field.Row())
+	}
+	return types
+}
+
+func named(fields []Field, rows []*Node) Fields {
+	byName := make(Fields, len(fields))
+	for i, field := range fields {
+		byName[field.Name] = rows[i]
+	}
+	return byName
+}
+
+// dropUnreadFields keeps a field that no function reads from being computed or passed.
+func (c *Call) dropUnreadFields() {
+	var messageArgs, updateArgs []*Node
+	next := 0
+	for _, group := range []*[]Field{&c.Src, &c.Dst, &c.Edge} {
+		var kept []Field
+		for i, field := range *group {
+			row := c.Message.Args[next]
+			next++
+			inUpdate := group == &c.Dst && c.Update != nil
+			if !c.Message.reads(row) && (!inUpdate || !c.Update.reads(c.Update.Args[i])) {
+				continue
+			}
+			kept, messageArgs = append(kept, field), append(messageArgs, row)
+			if inUpdate {
+				updateArgs = append(updateArgs, c.Update.Args[i])
+			}
+		}
+		*group = kept
+	}
+	c.Message.Args = messageArgs
+	if c.Update != nil {
+		c.Update.Args = append(updateArgs, c.Update.Args[len(c.Update.Args)-1])
+	}
+}

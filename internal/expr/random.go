@@ -1,0 +1,69 @@
+package expr
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/fault"
+)
+
+// RandomBits returns draw number i of a seed's stream. It is SplitMix64, which
+// has no state, so that any element can be drawn alone and on any back end.
+func RandomBits(seed uint64, i int64) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	return mix(mix(seed+golden) + uint64(i+1)*golden)
+}
+
+func mix(z uint64) uint64 {
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+// unit returns a number in [0, 1) with the given count of significant bits.
+func unit(draw uint64, precision int) float64 {
+	return float64(draw>>(64-precision)) / float64(uint64(1)<<precision)
+}
+
+// Uniform draws from [0, 1).
+func Uniform(t Type, seed uint64) (*Node, error) {
+	if !t.DType.IsFloat() {
+		return nil, fault.Type("rand needs a float dtype, not %s", t.DType)
+	}
+	precision := 53
+	if t.DType == gftensor.Float32 {
+		precision = 24
+	}
+	return Generate(t, func(i int64) gftensor.Literal { return gftensor.Literal{Float: unit(RandomBits(seed, i), precision)} })
+}
+
+// Normal draws from the standard normal distribution.
+func Normal(t Type, seed uint64) (*Node, error) {
+	if !t.DType.IsFloat() {
+		return nil, fault.Type("randn needs a float dtype, not %s", t.DType)
+	}
+	return Generate(t, func(i int64) gftensor.Literal {
+		radius := math.Sqrt(-2 * math.Log(1-unit(RandomBits(seed, 2*i), 53)))
+		return gftensor.Literal{Float: radius * math.Cos(2*math.Pi*unit(RandomBits(seed, 2*i+1), 53))}
+	})
+}
+
+// UniformInt draws whole numbers from [low, high).
+func UniformInt(t Type, low, high int64, seed uint64) (*Node, error) {
+	if low >= high {
+		return nil, fault.Value("randint needs low < high, not %d and %d", low, high)
+	}
+	if t.DType == gftensor.Bool {
+		return nil, fault.Type("randint needs a numeric dtype, not bool")
+	}
+	for _, end := range []int64{low, high - 1} {
+		if _, err := Int(end).As(t.DType); err != nil {
+			return nil, err
+		}
+	}
+	return Generate(t, func(i int64) gftensor.Literal {
+		offset, _ := bits.Mul64(RandomBits(seed, i), uint64(high-low))
+		return gftensor.Whole(low + int64(offset))
+	})
+}

@@ -1,0 +1,145 @@
+package expr
+
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/fault"
+)
+
+// MaxScopedOps limits the operations of one edge or node function.
+const MaxScopedOps = 4096
+
+// A scope is one recording of a function of one edge or node.
+type scope struct {
+	name   string // "edge" or "node"
+	ops    atomic.Int64
+	closed atomic.Bool
+}
+
+func (s *scope) argument(t Type) *Node { return newNode(t, s, &State{}) }
+
+func (s *scope) admit(t Type) error {
+	if t.Shape.Elements() > MaxScopedElements {
+		return fault.Value("a value of shape %s is too large for one %s; the limit is %d elements", t.Shape, s.name, MaxScopedElements)
+	}
+	if s.ops.Add(1) > MaxScopedOps {
+		return fault.Value("the %s function has more than %d operations", s.name, MaxScopedOps)
+	}
+	return nil
+}
+
+func (s *scope) escaped() error {
+	return fault.Value("a tensor made inside the %s function is used outside it; return it from there instead", s.name)
+}
+
+// A Region is a recorded function. Beside its arguments it reads captures:
+// whole tensors that do not depend on them, and so are computed beforehand.
+type Region struct {
+	Args    []*Node
+	Steps   []Step
+	Results []*Node
+}
+
+// A Step is a pending node with its definition.
+type Step struct {
+	Node *Node
+	*Def
+}
+
+// captures lists whole tensors in the order of their first use.
+type captures []*Node
+
+// close ends the recording and returns what the results depend on.
+func (s *scope) close(args, results []*Node, captured *captures) (Region, error) {
+	s.closed.Store(true)
+	region := Region{Args: args, Results: results}
+	seen := map[*Node]bool{}
+	var visit func(n *Node) error
+	visit = func(n *Node) error {
+		if seen[n] {
+			return nil
+		}
+		seen[n] = true
+		switch def := n.State().Def; {
+		case n.scope != nil && n.scope != s:
+			return n.scope.escaped()
+		case n.scope == nil && (def == nil || def.Op != gftensor.Constant):
+			if !slices.Contains(*captured, n) {
+				*captured = append(*captured, n)
+			}
+		case def != nil:
+			for _, arg := range def.Args {
+				if err := visit(arg); err != nil {
+					return err
+				}
+			}
+			region.Steps = append(region.Steps, Step{n, def})
+		}
+		return nil
+	}
+	for _, result := range results {
+		if err := cmp.Or(visit(result), s.admit(result.Type)); err != nil {
+			return Region{}, err
+		}
+	}
+	return region, nil
+}
+
+// trace records a function of arguments with the given types.
+func trace(name string, types []Type, captured *captures, body func(args []*Node) ([]*Node, error)) (Region, error) {
+	s := &scope{name: name}
+	defer s.closed.Store(true)
+	args := make([]*Node, len(types))
+	for i, t := range types {
+		args[i] = s.argument(t)
+	}
+	results, err := body(args)
+	if err != nil {
+		return Region{}, err
+	}
+	return s.close(args, results, captured)
+}
+
+// reads reports whether the region uses one of its arguments.
+func (r *Region) reads(arg *Node) bool {
+	return slices.Contains(r.Results, arg) ||
+		slices.ContainsFunc(r.Steps, func(step Step) bool { return slices.Contains(step.Args, arg) })
+}
+
+func typesOf(nodes []*Node) []Type {
+	types := make([]Type, len(nodes))
+	for i, n := range nodes {
+		types[i] = n.Type
+	}
+	return types
+}
+
+// Pending returns the steps that give the roots their values, in the order in
+// which they were recorded. All results of a call are there if one is.
+func Pending(roots []*Node) []Step {
+	var steps []Step
+	seen := map[*Node]bool{}
+	for todo := slices.Clone(roots); len(todo) > 0; {
+		n := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		def := n.State().Def
+		if def == nil || seen[n] {
+			continue
+		}
+		seen[n] = true
+		if def.Call == nil {
+			steps = append(steps, Step{n, def})
+		} else {
+			for _, result := range def.Call.Results {
+				seen[result] = true
+				steps = append(steps, Step{result, def})
+			}
+		}
+		todo = append(todo, def.Args...)
+	}
+	slices.SortFunc(steps, func(a, b Step) int { return cmp.Compare(a.Node.serial, b.Node.serial) })
+	return steps
+}
