@@ -10,7 +10,7 @@ import (
 // A Reducer says how the messages of a row combine: Name is sum, mean, max or min.
 type Reducer struct {
 	Name string
-	// Empty is what a row with no edge gives.
+	// Empty is what a row with no edge gives, except for sum.
 	Empty Number
 }
 

@@ -141,7 +141,7 @@ func (e *env) row(call *expr.Call, dst int64) []array {
 		edges++
 	})
 	for i := range state {
-		if edges == 0 {
+		if edges == 0 && call.Reducer.Name != "sum" {
 			state[i], _ = call.Reducer.Empty.As(result) // Checked when the call was recorded.
 		} else if call.Reducer.Name == "mean" {
 			state[i].Float /= float64(edges)

@@ -124,7 +124,7 @@ func numberOp[T int64 | float64](name string, x, y T) T {
 }
 
 var floatFunctions = map[string]func(float64) float64{
-	"abs": math.Abs, "exp": math.Exp, "log": logarithm, "log1p": math.Log1p, "sqrt": math.Sqrt,
+	"abs": math.Abs, "exp": exponential, "log": logarithm, "log1p": math.Log1p, "sqrt": math.Sqrt,
 	"tanh": math.Tanh, "sin": math.Sin, "cos": math.Cos, "erf": math.Erf, "floor": math.Floor,
 	"rsqrt":    func(x float64) float64 { return 1 / math.Sqrt(x) },
 	"sigmoid":  sigmoid,
@@ -139,13 +139,31 @@ var floatFunctions = map[string]func(float64) float64{
 	},
 }
 
-// logarithm is math.Log, whose amd64 version is wrong for subnormal numbers.
+// On amd64, Go's Exp overflows early, and its Log and Pow are wrong for
+// subnormal numbers. These three step round that.
+
+func exponential(x float64) float64 {
+	if x > 709 {
+		return math.Exp(x-1) * math.E
+	}
+	return math.Exp(x)
+}
+
 func logarithm(x float64) float64 {
-	if 0 < x && x < 0x1p-1022 {
+	if isSubnormal(x) {
 		return math.Log(x*0x1p64) - 64*math.Ln2
 	}
 	return math.Log(x)
 }
+
+func power(x, y float64) float64 {
+	if isSubnormal(x) {
+		return math.Pow(x*0x1p64, y) * math.Pow(0x1p-64, y)
+	}
+	return math.Pow(x, y)
+}
+
+func isSubnormal(x float64) bool { return x != 0 && math.Abs(x) < 0x1p-1022 }
 
 func sigmoid(x float64) float64 {
 	if x < 0 {
@@ -162,7 +180,7 @@ func floatOp(name string, x, y float64) float64 {
 	case "div":
 		return x / y
 	case "pow":
-		return math.Pow(x, y)
+		return power(x, y)
 	case "leaky_relu":
 		if x > 0 {
 			return x

@@ -1,0 +1,110 @@
+"""The peers' side of the benchmarks: reads a JSON request a line, and answers each."""
+
+import ctypes
+import json
+import mmap
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+Peer = Callable[[], Any]
+
+HUGE_PAGE = 2 << 20
+# From mkl_spblas.h.
+NON_TRANSPOSE, GENERAL, ROW_MAJOR = 10, 20, 101
+
+
+def on_huge_pages(array: Any) -> Any:
+    """Copies an array to aligned memory on huge pages, the peers' best case."""
+    memory = mmap.mmap(-1, array.nbytes + 2 * HUGE_PAGE, mmap.MAP_PRIVATE)
+    memory.madvise(mmap.MADV_HUGEPAGE)
+    raw = np.frombuffer(memory, np.uint8)
+    start = -raw.ctypes.data % HUGE_PAGE
+    copy = raw[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+class Description(ctypes.Structure):
+    _fields_ = (("type", ctypes.c_int), ("mode", ctypes.c_int), ("diag", ctypes.c_int))
+
+
+def mkl(name: str, *args: Any) -> None:
+    converted = [a.ctypes if isinstance(a, np.ndarray) else a for a in args]
+    status = getattr(MKL, name)(*converted)
+    if status != 0:
+        raise RuntimeError(f"{name} gave the status {status}")
+
+
+def mkl_product(offsets: Any, sources: Any, w: Any, x: Any) -> Peer:
+    """MKL's sparse product after its inspection, into a result that it need not allocate."""
+    rows, width = len(offsets) - 1, x.size // len(x)
+    out = on_huge_pages(np.zeros((rows, *x.shape[1:]), np.float32))
+    matrix, kind = ctypes.c_void_p(), Description(GENERAL, 0, 0)
+    one, zero = ctypes.c_float(1), ctypes.c_float(0)
+    mkl("mkl_sparse_s_create_csr", ctypes.byref(matrix), 0, rows, len(x), offsets, offsets[1:], sources, w)
+    if x.ndim == 1:
+        mkl("mkl_sparse_set_mv_hint", matrix, NON_TRANSPOSE, kind, 10_000)
+    else:
+        mkl("mkl_sparse_set_mm_hint", matrix, NON_TRANSPOSE, kind, ROW_MAJOR, width, 10_000)
+    mkl("mkl_sparse_optimize", matrix)
+
+    def run() -> Any:
+        if x.ndim == 1:
+            mkl("mkl_sparse_s_mv", NON_TRANSPOSE, one, matrix, kind, x, zero, out)
+        else:
+            mkl("mkl_sparse_s_mm", NON_TRANSPOSE, one, matrix, kind, ROW_MAJOR, x, width, width, zero, out, width)
+        return out
+
+    return run
+
+
+def prepare(folder: Path, reducer: str) -> dict[str, Peer]:
+    """Returns the peers of a workload, having checked each against Graphfold's result."""
+    with np.load(folder / "workload.npz") as saved:
+        arrays = [on_huge_pages(saved[name]) for name in ("offsets", "sources", "w", "x")]
+        ours = saved["result"]
+    offsets, sources, w, x = (torch.from_numpy(array) for array in arrays)
+    matrix = torch.sparse_csr_tensor(offsets, sources, w, (len(offsets) - 1, len(x)))
+    columns = x.reshape(len(x), -1)
+    peers: dict[str, Peer] = {
+        "torch.sparse, reduce": lambda: torch.sparse.mm(matrix, columns, reduce={"sum": "sum", "max": "amax"}[reducer])
+    }
+    if reducer == "sum":
+        peers["torch.sparse"] = lambda: matrix @ x
+        peers["MKL"] = mkl_product(*arrays)
+    for name, peer in peers.items():
+        np.testing.assert_allclose(ours, np.asarray(peer()).reshape(ours.shape), rtol=1e-4, atol=1e-4, err_msg=name)
+    return peers
+
+
+def seconds(peer: Peer, repeats: int) -> list[float]:
+    peer()  # Wakes the threads and fills the caches.
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        peer()
+        times.append(time.perf_counter() - start)
+    return times
+
+
+def serve() -> None:
+    peers: dict[str, Peer] = {}
+    for line in sys.stdin:
+        request = json.loads(line)
+        if request["folder"]:
+            peers = prepare(Path(request["folder"]), request["reducer"])
+        print(json.dumps({name: seconds(peer, request["repeats"]) for name, peer in peers.items()}), flush=True)
+
+
+MKL = ctypes.CDLL(str(Path(sys.prefix) / "lib" / "libmkl_rt.so"))
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Sparse")
+    serve()

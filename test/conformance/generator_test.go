@@ -1,0 +1,101 @@
+package conformance
+
+import (
+	"math/rand/v2"
+
+	"github.com/graphfold/graphfold/fold"
+)
+
+// A generator makes random expressions whose values stay near 1, so that one
+// tolerance serves them all. An op that jumps, such as floor or a comparison,
+// gets only exact operands: those that have the same bits on every back end.
+type generator struct {
+	*rand.Rand
+	dtype fold.DType
+	// leaves are the floats to start from, and integers an int32 and an int64.
+	leaves, integers []tensor
+}
+
+func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
+
+type (
+	unaryOp  = func(tensor) tensor
+	binaryOp = func(tensor, fold.Operand) tensor
+)
+
+// positive returns a value of at least 0.5.
+func positive(x tensor) tensor { return x.Abs().Add(0.5) }
+
+// float returns an expression that is up to depth ops deep, not counting those that keep it in range.
+func (g *generator) float(depth int, exact bool) tensor {
+	if depth == 0 {
+		return pick(g, g.leaves...)
+	}
+	first := func() tensor { return g.float(depth-1, exact) }
+	// Later operands are often shallower, which keeps expressions of full depth small.
+	other := func() tensor { return g.float(g.IntN(depth), exact) }
+	choices := []func() tensor{
+		func() tensor {
+			return pick[binaryOp](g, tensor.Add, tensor.Sub, tensor.Maximum, tensor.Minimum)(first(), other())
+		},
+		func() tensor { return first().Mul(other().Clamp(-1.5, 1.5)) },
+		func() tensor { return first().Div(positive(other())) },
+		func() tensor { return pick[unaryOp](g, tensor.Neg, tensor.Abs, tensor.Relu)(first()) },
+		func() tensor { return positive(first()).Sqrt() },
+		func() tensor { return first().LeakyRelu(0.1) },
+		func() tensor { return fold.Where(g.mask(depth-1), other(), other()) },
+		func() tensor { return g.float(depth-1, true).Floor() },
+		func() tensor {
+			return pick[binaryOp](g, tensor.Mod, tensor.FloorDiv)(g.float(depth-1, true), positive(g.float(0, true)))
+		},
+		func() tensor { return g.integer(depth - 1).Mod(5).AsType(g.dtype) },
+		func() tensor { return pick(g, tensor.Max, tensor.Min)(first()).Add(other()) },
+		func() tensor { return first().BroadcastTo(g.leaves[0].Shape()...).Unsqueeze(0).Max(fold.Along(0)) },
+	}
+	if !exact {
+		choices = append(choices,
+			func() tensor {
+				return pick[unaryOp](g, tensor.Tanh, tensor.Sigmoid, tensor.Erf, tensor.Sin, tensor.Cos)(first())
+			},
+			func() tensor { return pick[unaryOp](g, tensor.Elu, tensor.Silu, tensor.Gelu, tensor.Softplus)(first()) },
+			func() tensor { return pick[unaryOp](g, tensor.Log, tensor.Log1p, tensor.Rsqrt)(positive(first())) },
+			func() tensor { return first().Minimum(1).Exp() },
+			func() tensor { return positive(first().Tanh()).Pow(other().Tanh()) },
+			func() tensor { return first().Mul(other().Tanh()).Mean() },
+			func() tensor { return first().Unsqueeze(-1).Softmax(0).Squeeze(-1) },
+		)
+	}
+	return pick(g, choices...)()
+}
+
+func (g *generator) mask(depth int) tensor {
+	compare := pick[binaryOp](g, tensor.Less, tensor.LessEqual, tensor.Greater, tensor.Equal, tensor.NotEqual)
+	if depth == 0 {
+		return compare(pick(g, g.integers...), 1)
+	}
+	return pick(g,
+		func() tensor { return compare(g.float(depth-1, true), g.float(g.IntN(depth), true)) },
+		func() tensor { return compare(g.integer(depth-1), g.integer(0)) },
+		func() tensor { return pick[binaryOp](g, tensor.And, tensor.Or, tensor.Xor)(g.mask(depth-1), g.mask(0)) },
+		func() tensor { return g.mask(depth - 1).Not() },
+		func() tensor { return pick(g, tensor.Any, tensor.All)(g.mask(depth - 1)) },
+	)()
+}
+
+func (g *generator) integer(depth int) tensor {
+	if depth == 0 {
+		return pick(g, g.integers...)
+	}
+	return pick(g,
+		func() tensor {
+			op := pick[binaryOp](g, tensor.Add, tensor.Sub, tensor.Mul, tensor.FloorDiv, tensor.Mod, tensor.Pow, tensor.And, tensor.Xor, tensor.Maximum)
+			return op(g.integer(depth-1), g.integer(0))
+		},
+		func() tensor {
+			return pick[unaryOp](g, tensor.Neg, tensor.Abs, tensor.Not, tensor.Relu)(g.integer(depth - 1))
+		},
+		func() tensor { return g.float(depth-1, true).Mul(3).AsType(fold.Int32) },
+		func() tensor { return g.float(depth-1, true).ArgMax() },
+		func() tensor { return g.mask(depth - 1).Sum() },
+	)()
+}

@@ -1,0 +1,121 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/fold"
+)
+
+const (
+	randomFunctions = 200
+	maxDepth        = 6
+)
+
+var widths = []int{1, 3, 15, 16, 17, 64, 300}
+
+// A problem is what random kernels run on.
+type problem struct {
+	dtype         fold.DType
+	width         int
+	sorted, large bool
+}
+
+var problems sync.Map // of func() fold.Inputs
+
+// inputs returns a bipartite graph with its fields. A large one has enough work for many chunks.
+func (p problem) inputs() fold.Inputs {
+	made, _ := problems.LoadOrStore(p, sync.OnceValue(func() fold.Inputs {
+		edges := 400
+		if p.large {
+			edges = 2_000_000 / (p.width + 12)
+		}
+		numSrc, numDst := edges/20+3, edges/12
+		return fold.Inputs{
+			Graph: unevenGraph(numSrc, numDst, edges, p.sorted),
+			Src:   fold.Data{"x": fold.Randn(p.dtype, 1, numSrc, p.width), "s": fold.Randn(p.dtype, 2, numSrc), "n": fold.RandInt(fold.Int32, 3, -3, 4, numSrc, p.width)},
+			Dst:   fold.Data{"x": fold.Randn(p.dtype, 4, numDst, p.width), "s": fold.Randn(p.dtype, 5, numDst, 1)},
+			Edge:  fold.Data{"x": fold.Randn(p.dtype, 6, edges, p.width), "s": fold.Randn(p.dtype, 7, edges), "n": fold.RandInt(fold.Int64, 8, -3, 4, edges)},
+		}
+	}))
+	return made.(func() fold.Inputs)()
+}
+
+// randomCall records the kernel of a seed, which is the same function at every width.
+func randomCall(seed, width int, large bool) tensor {
+	p := problem{[]fold.DType{fold.Float32, fold.Float32, fold.Float64}[seed%3], width, seed%5 < 3, large}
+	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), dtype: p.dtype}
+	param := fold.Randn(p.dtype, 9, width)
+	kernel := &fold.MessagePassing{
+		Reducer: []fold.Reducer{fold.Sum(), fold.Mean(0.5), fold.Max(-1), fold.Min(2)}[seed%4],
+		Edge: func(src, dst, edge fold.Fields) tensor {
+			g.leaves = []tensor{src.Get("x"), src.Get("x"), src.Get("s"), dst.Get("x"), dst.Get("s"), edge.Get("x"), edge.Get("s"), param}
+			g.integers = []tensor{src.Get("n"), edge.Get("n")}
+			return g.float(1+seed%maxDepth, false)
+		},
+	}
+	if seed%7 < 3 {
+		kernel.Node = func(dst fold.Fields, aggregate tensor) tensor {
+			g.leaves, g.integers = []tensor{dst.Get("x"), dst.Get("s"), param}, []tensor{dst.Get("x").AsType(fold.Int32)}
+			return g.float(2, false).Add(aggregate)
+		}
+	}
+	return must(kernel.Call(p.inputs()))
+}
+
+func toleranceFor(x tensor) tolerance {
+	if x.DType() == fold.Float64 {
+		return tolerance{1e-12, 1e-12}
+	}
+	return tolerance{1e-4, 1e-5}
+}
+
+// Each function runs at one of the widths, or with GF_TEST_FULL=1, as in CI, at all of them.
+func TestRandomEdgeFunctions(t *testing.T) {
+	for seed := range randomFunctions {
+		for i, width := range widths {
+			if os.Getenv("GF_TEST_FULL") == "" && (seed+seed/len(widths))%len(widths) != i {
+				continue
+			}
+			t.Run(fmt.Sprintf("seed%d/width%d", seed, width), func(t *testing.T) {
+				t.Parallel()
+				small := func() tensor { return randomCall(seed, width, false) }
+				agree(t, native, toleranceFor(small()), small)
+				alone := compute(t, fold.Options{Backend: "native", Threads: 1}, randomCall(seed, width, true))
+				for _, threads := range []int{2, 5} {
+					if !sameBits(alone, compute(t, fold.Options{Backend: "native", Threads: threads}, randomCall(seed, width, true))) {
+						t.Errorf("%d threads give other bits than one", threads)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestRandomEdgeFunctionsCoverEveryOp(t *testing.T) {
+	var programs strings.Builder
+	for seed := range randomFunctions {
+		programs.WriteString(must(randomCall(seed, 3, false).MLIR(context.Background(), true)))
+	}
+	for _, op := range gftensor.Ops() {
+		if !strings.Contains(programs.String(), "gf_tensor."+op.Name+" ") {
+			t.Errorf("no random function uses gf_tensor.%s", op.Name)
+		}
+	}
+}
+
+func TestNarrowestCPU(t *testing.T) {
+	for seed := range 28 {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			t.Parallel()
+			program := func() tensor { return randomCall(seed, widths[seed%len(widths)], false) }
+			agree(t, fold.Options{Backend: "native", CPU: "x86-64"}, toleranceFor(program()), program)
+		})
+	}
+}
