@@ -45,7 +45,7 @@ var (
 		Verify: func(op mlir.Operation) error { return verifyAccess(op.Result(0), op.Operands()) },
 	}
 	Store = &mlir.OpDef{
-		Name: "gf_kernel.store", Doc: "Writes the current row of an output, or with no index a static output whole.",
+		Name: "gf_kernel.store", Doc: "Writes the current row of an output, or in a launch of one row a static output whole.",
 		Operands: []mlir.ValueDef{
 			{Name: "value", Type: gftensor.StaticTensor}, {Name: "buffer", Type: anyBuffer}, {Name: "index", Type: mlir.AnyIndex, Optional: true},
 		},
@@ -74,7 +74,15 @@ func verifyAccess(value mlir.Value, place []mlir.Value) error {
 // verifyAccesses keeps rows independent: they read inputs and write their own part of outputs.
 func verifyAccesses(launch mlir.Operation) error {
 	args := launch.Region(0).First().Arguments()
-	outputs := args[len(args)-len(Launch.Group(launch, "outputs")):]
+	firstOutput := len(args) - len(Launch.Group(launch, "outputs"))
+	outputs, operands := args[firstOutput:], launch.Operands()
+	for i := firstOutput; i < len(operands); i++ {
+		if slices.Index(operands, operands[i]) < i {
+			return errors.New("writes a buffer that is another of its operands too")
+		}
+	}
+	count := operands[0].DefiningOp()
+	oneRow := count.Is("arith.constant") && count.Attr("value").IsInt() && count.Attr("value").Int() == 1
 	for _, buffer := range args {
 		for _, user := range buffer.Users() {
 			switch {
@@ -83,6 +91,8 @@ func verifyAccesses(launch mlir.Operation) error {
 				return user.Errorf("must read an input or write an output of its launch")
 			case Store.Is(user) && user.NumOperands() > 2 && user.Operand(2) != args[0]:
 				return user.Errorf("must write the current row")
+			case Store.Is(user) && user.NumOperands() == 2 && !oneRow:
+				return user.Errorf("writes an output whole, so its launch must have a constant count of one row")
 			}
 		}
 	}

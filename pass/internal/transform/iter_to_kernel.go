@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfiter"
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
@@ -12,7 +13,7 @@ import (
 
 // IterToKernel needs all tensor work to be in traversals. It leaves functions
 // on buffers: each result has a new buffer, which is freed after its last use
-// unless it is returned.
+// unless it is returned. Launches that are there already stay as they are.
 var IterToKernel = mlir.Pass{
 	Name: "gf-lower-iter-to-kernel", Anchor: "builtin.module", DependsOn: append(std.Dialects(), "gf_kernel"),
 	Doc: "Put tensors in buffers, and turn each traversal into a launch over rows",
@@ -31,13 +32,22 @@ type bufferizer struct {
 	allocated []mlir.Value
 }
 
-func isTensor(t mlir.Type) bool { return t.IsTensor() }
-
-func usesTensors(op mlir.Operation) (uses bool) {
-	op.Walk(func(inner mlir.Operation) {
-		uses = uses || slices.ContainsFunc(mlir.TypesOf(append(inner.Operands(), inner.Results()...)), isTensor)
-	})
-	return uses
+// usesTensors reports whether op, or anything in it, has a tensor or a space that
+// is still to be lowered. The tensors in a launch are not.
+func usesTensors(op mlir.Operation) bool {
+	if gfkernel.Launch.Is(op) {
+		return false
+	}
+	values := append(op.Operands(), op.Results()...)
+	for _, region := range op.Regions() {
+		for _, block := range region.Blocks() {
+			if slices.ContainsFunc(block.Operations(), usesTensors) {
+				return true
+			}
+			values = append(values, block.Arguments()...)
+		}
+	}
+	return slices.ContainsFunc(mlir.TypesOf(values), func(t mlir.Type) bool { return t.IsTensor() || gfiter.SpaceType.Is(t) })
 }
 
 func iterToKernel(function mlir.Operation, r *mlir.Rewriter) (bool, error) {
@@ -76,9 +86,10 @@ func iterToKernel(function mlir.Operation, r *mlir.Rewriter) (bool, error) {
 }
 
 func (z *bufferizer) lower(op mlir.Operation) error {
-	switch {
-	case op.NumResults() == 1 && gfiter.SpaceType.Is(op.Result(0).Type()), op.Is("gf_tensor.constant"):
-		// These become part of the launches that use them.
+	switch _, isSpace := walks[op.Name()]; {
+	case isSpace, op.Is("gf_tensor.constant"):
+		// These become part of the launches that use them. A nested user that is in
+		// no traversal is refused with the op that holds it.
 		for _, user := range op.Result(0).Users() {
 			if user.Block() == op.Block() && !gfiter.Traverse.Is(user) {
 				return op.Errorf("cannot be put in a buffer; only a traversal may use it here")
