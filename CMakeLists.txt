@@ -1,0 +1,36 @@
+# The out-of-tree MLIR entry. Go does the compiling, against the MLIR found here.
+cmake_minimum_required(VERSION 3.20)
+project(Graphfold LANGUAGES C CXX)
+
+include(GNUInstallDirs)
+include(cmake/PinnedLLVM.cmake)
+find_program(GO_EXECUTABLE go REQUIRED)
+
+# Each target always runs, since go build knows best what is stale.
+function(add_go_target name package mode output)
+  add_custom_target(${name} ALL
+    COMMAND "${CMAKE_COMMAND}" -E env "GF_LLVM_PREFIX=${LLVM_INSTALL_PREFIX}" CGO_ENABLED=1
+      bash -c ". llvmbuild/env.sh && exec \"$@\"" bash
+      "${GO_EXECUTABLE}" build -buildmode=${mode} -o "${PROJECT_BINARY_DIR}/${output}" ./cmd/${package}
+    BYPRODUCTS "${PROJECT_BINARY_DIR}/${output}"
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMENT "Building ${output}"
+    USES_TERMINAL VERBATIM)
+endfunction()
+
+add_go_target(gf gf default bin/gf)
+add_go_target(gf-opt gf-opt default bin/gf-opt)
+add_go_target(GraphfoldPlugin plugin c-shared lib/GraphfoldPlugin.so)
+
+install(PROGRAMS "${PROJECT_BINARY_DIR}/bin/gf" "${PROJECT_BINARY_DIR}/bin/gf-opt" TYPE BIN)
+install(PROGRAMS "${PROJECT_BINARY_DIR}/lib/GraphfoldPlugin.so" TYPE LIB)
+install(FILES LICENSE TYPE DOC)
+
+find_program(LLVM_EXTERNAL_LIT NAMES lit llvm-lit HINTS "${LLVM_TOOLS_BINARY_DIR}" NAMES_PER_DIR)
+add_custom_target(check-graphfold
+  COMMAND "${LLVM_EXTERNAL_LIT}" --succinct --verbose
+    --param "build=${PROJECT_BINARY_DIR}" --param "llvm_tools=${LLVM_TOOLS_BINARY_DIR}"
+    "${PROJECT_SOURCE_DIR}/test/lit"
+  COMMENT "Running the lit tests"
+  USES_TERMINAL VERBATIM)
+add_dependencies(check-graphfold gf gf-opt GraphfoldPlugin)

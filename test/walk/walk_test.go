@@ -1,0 +1,151 @@
+// Package walk keeps the listings and tables of docs/ir.md equal to real output.
+package walk
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/graphfold/graphfold/dialect"
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/pass"
+)
+
+var update = flag.Bool("update", false, "rewrite the generated parts of docs/ir.md")
+
+const (
+	page       = "../../docs/ir.md"
+	vectorBits = 256
+)
+
+// generated matches a part of the page that this test owns, and captures its name.
+var generated = regexp.MustCompile(`(?s)<!-- generated: (\S+) -->\n.*?<!-- end -->`)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func fenced(language, text string) string {
+	return "```" + language + "\n" + strings.TrimRight(text, "\n") + "\n```\n"
+}
+
+func domain(t *testing.T) string {
+	kernel := program()
+	graph := must(fold.FromCSR([]int32{0, 2, 3, 5}, []int32{0, 2, 1, 0, 1}))
+	must(kernel.Call(fold.Inputs{
+		Graph: graph,
+		NData: fold.Data{"x": fold.FromSlice(make([]float32, 3*8), 3, 8)},
+		Edge:  fold.Data{"w": fold.FromSlice(make([]float32, 5))},
+	}))
+	return must(kernel.IR(t.Context(), "domain"))
+}
+
+func lower(source, stage string) string {
+	pass.Register()
+	ctx := mlir.NewContext(dialect.All()...)
+	defer ctx.Close()
+	module := must(ctx.Parse(source))
+	if err := module.RunPipeline(must(pass.Pipeline("domain", stage, vectorBits))); err != nil {
+		panic(err)
+	}
+	return module.String()
+}
+
+// edgeLoop cuts out the innermost loop that holds a prefetch, without its constants.
+func edgeLoop(t *testing.T, listing string) string {
+	lines := strings.Split(listing, "\n")
+	first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "prefetch") })
+	for first >= 0 && !strings.Contains(lines[first], "scf.for") {
+		first--
+	}
+	if first < 0 {
+		t.Fatalf("no loop has a prefetch in:\n%s", listing)
+	}
+	indent := lines[first][:strings.Index(lines[first], strings.TrimSpace(lines[first]))]
+	var loop []string
+	for _, line := range lines[first:] {
+		if !strings.Contains(line, "arith.constant") {
+			loop = append(loop, strings.TrimPrefix(line, indent))
+		}
+		if line == indent+"}" {
+			break
+		}
+	}
+	return strings.Join(loop, "\n")
+}
+
+func opTables() string {
+	var text strings.Builder
+	row := func(name, doc string) { fmt.Fprintf(&text, "| `%s` | %s |\n", name, strings.ReplaceAll(doc, "*", `\*`)) }
+	for _, d := range dialect.All() {
+		fmt.Fprintf(&text, "\n### %s\n\n%s\n\n| name | meaning |\n| --- | --- |\n", d.Name, d.Doc)
+		for _, def := range d.Types {
+			row("!"+def.Name, def.Doc)
+		}
+		for _, def := range d.Attrs {
+			row("#"+def.Name, def.Doc)
+		}
+		for _, def := range d.Ops {
+			row(def.Name, def.Doc)
+		}
+	}
+	return text.String() + "\n"
+}
+
+func pipelineTable() string {
+	text := "\n| pipeline | runs the one above, and then |\n| --- | --- |\n"
+	stages := []string{"domain", "iter", "kernel", "cpu", "llvm"}
+	for i, stage := range stages[1:] {
+		passes := must(pass.Pipeline(stages[i], stage, vectorBits))
+		text += fmt.Sprintf("| `gf-lower-to-%s` | `%s` |\n", stage, strings.ReplaceAll(passes, ",", "`, `"))
+	}
+	return text + "\n"
+}
+
+func TestPageShowsRealOutput(t *testing.T) {
+	source, code := domain(t), string(must(os.ReadFile("program_test.go")))
+	parts := map[string]string{
+		"program":   fenced("go", code[strings.Index(code, "func program"):]),
+		"domain":    fenced("mlir", source),
+		"iter":      fenced("mlir", lower(source, "iter")),
+		"kernel":    fenced("mlir", lower(source, "kernel")),
+		"cpu":       fenced("mlir", edgeLoop(t, lower(source, "cpu"))),
+		"ops":       opTables(),
+		"pipelines": pipelineTable(),
+	}
+	old := string(must(os.ReadFile(page)))
+	fresh := generated.ReplaceAllStringFunc(old, func(part string) string {
+		name := generated.FindStringSubmatch(part)[1]
+		defer delete(parts, name)
+		return "<!-- generated: " + name + " -->\n" + parts[name] + "<!-- end -->"
+	})
+	for name := range parts {
+		t.Errorf("the page has no place for the part %q", name)
+	}
+	if *update {
+		if err := os.WriteFile(page, []byte(fresh), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(strings.Split(old, "\n"), strings.Split(fresh, "\n")); diff != "" {
+		t.Errorf("docs/ir.md is stale; run `go test ./test/walk -update` (-page +real):\n%s", diff)
+	}
+}
+
+func TestPageDescribesEveryPass(t *testing.T) {
+	text := string(must(os.ReadFile(page)))
+	for _, name := range regexp.MustCompile(`gf-[a-z-]+`).FindAllString(must(pass.Pipeline("domain", "llvm", vectorBits)), -1) {
+		if !strings.Contains(text, "\n| `"+name+"` |") {
+			t.Errorf("the table of passes lacks %s", name)
+		}
+	}
+}
