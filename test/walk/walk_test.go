@@ -86,7 +86,9 @@ func edgeLoop(t *testing.T, listing string) string {
 
 func opTables() string {
 	var text strings.Builder
-	row := func(name, doc string) { fmt.Fprintf(&text, "| `%s` | %s |\n", name, strings.ReplaceAll(doc, "*", `\*`)) }
+	row := func(name, doc string) {
+		fmt.Fprintf(&text, "| `%s` | %s |\n", name, strings.ReplaceAll(doc, "*", `\*`))
+	}
 	for _, d := range dialect.All() {
 		fmt.Fprintf(&text, "\n### %s\n\n%s\n\n| name | meaning |\n| --- | --- |\n", d.Name, d.Doc)
 		for _, def := range d.Types {

@@ -56,6 +56,9 @@ type expander struct {
 func expand(root string, function func(expander, value) value, formats ...format) mlir.Pattern {
 	return mlir.Pattern{Root: root, Rewrite: func(op mlir.Operation, r *mlir.Rewriter) (bool, error) {
 		ctx, x := r.Context(), op.Operand(0)
+		if x.Type().IsShaped() && x.Type().Rank() != 1 {
+			return false, nil
+		}
 		elem := std.Elem(x)
 		if elem != ctx.F32() && elem != ctx.F64() || std.WithLanes(elem, std.Lanes(x)) != x.Type() {
 			return false, nil

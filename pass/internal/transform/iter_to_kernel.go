@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfiter"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -95,6 +96,8 @@ func (z *bufferizer) lower(op mlir.Operation) error {
 				return op.Errorf("cannot be put in a buffer; only a traversal may use it here")
 			}
 		}
+	case gf.Relation.Is(op) && !op.Result(0).HasUses():
+		// Its applies have been lowered.
 	case gfiter.Traverse.Is(op):
 		z.launch(op)
 	case op.Is("gf_tensor.reshape"):

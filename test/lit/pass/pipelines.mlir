@@ -9,6 +9,10 @@
 // RUN:     | FileCheck %s --check-prefix=LLVM || exit 1; \
 // RUN: done
 
+// The passes need no clean-up between them.
+// RUN: %opt %s %passes(gf-lower-domain-to-iter,gf-lower-iter-to-kernel,gf-select-kernel-schedule,gf-lower-tensor-to-cpu) \
+// RUN:   | FileCheck %s --check-prefix=CPU
+
 // ITER-NOT: gf.
 // ITER: gf_iter.traverse
 // ITER-NOT: gf.

@@ -31,7 +31,7 @@ func.func @features(%n: index, %sources: memref<?xi32>, %xs: memref<?x4xf32>, %r
 }
 
 // CHECK-LABEL: func.func @edges_kernel0
-// CHECK: vector.{{maskedload|gather}} {{.*}}vector<8x
+// CHECK: arith.addf {{.*}} : vector<8xf32>
 func.func @edges(%n: index, %sources: memref<?xi32>, %xs: memref<?xf32>, %result: memref<?xf32>) {
   gf_kernel.launch %n inputs(%sources, %xs) outputs(%result) {
     schedule = #gf_kernel.schedule<{axis = "edges", lanes = 8, unroll = 2, prefetch = 0, block = 0, stream = 0, work = 1}>

@@ -20,7 +20,7 @@ func.func @expanded(%v: vector<8xf32>, %s: f64) {
 }
 
 // CHECK-LABEL: @left_alone
-func.func @left_alone(%d: f64, %h: f16, %t: tensor<4xf32>, %m: vector<2x2xf32>, %s: vector<[4]xf32>) {
+func.func @left_alone(%d: f64, %h: f16, %t: tensor<4xf32>, %m: vector<2x2xf32>, %s: vector<[4]xf32>, %z: vector<f32>) {
   // CHECK-NEXT: math.erf
   %0 = math.erf %d : f64
   // CHECK-NEXT: math.sin
@@ -33,5 +33,7 @@ func.func @left_alone(%d: f64, %h: f16, %t: tensor<4xf32>, %m: vector<2x2xf32>, 
   %4 = math.exp %m : vector<2x2xf32>
   // CHECK-NEXT: math.exp
   %5 = math.exp %s : vector<[4]xf32>
+  // CHECK-NEXT: math.exp
+  %6 = math.exp %z : vector<f32>
   return
 }
