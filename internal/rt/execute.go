@@ -77,8 +77,8 @@ func (e *Executable) launch(ctx context.Context, l *Launch, args []Argument, hel
 	}
 	cut := newPartition(l.Rows.eval(args), l.Work, firstEdges(l.Offsets, held))
 	kernel := e.Kernels[l.Kernel]
-	return Parallel(ctx, threads, cut.chunks, func(chunk int64) {
-		if begin, end := cut.start(chunk), cut.start(chunk+1); begin < end {
+	return Parallel(ctx, threads, cut.chunks, func(first, last int64) {
+		if begin, end := cut.start(first), cut.start(last); begin < end {
 			kernel.call(slots, begin, end)
 		}
 	})

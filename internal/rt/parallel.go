@@ -6,18 +6,23 @@ import (
 	"sync/atomic"
 )
 
-// Parallel calls work(0) to work(n-1) on up to the given number of goroutines,
-// the caller's among them. It returns early if ctx is cancelled, but never
-// while a call is running.
-func Parallel(ctx context.Context, threads int, n int64, work func(i int64)) error {
+// longestRun bounds the items of one call, so that cancelling stays prompt.
+const longestRun = 128
+
+// Parallel covers the items [0, n) with calls of work, on up to the given number
+// of goroutines, the caller's among them. Runs start long, which keeps memory
+// streaming, and shrink toward the end, so that the threads finish together.
+// It returns early if ctx is cancelled, but never while a call is running.
+func Parallel(ctx context.Context, threads int, n int64, work func(begin, end int64)) error {
 	var next atomic.Int64
 	drain := func() {
 		for ctx.Err() == nil {
-			i := next.Add(1) - 1
-			if i >= n {
+			length := min(max((n-next.Load())/int64(3*threads), 1), longestRun)
+			begin := next.Add(length) - length
+			if begin >= n {
 				return
 			}
-			work(i)
+			work(begin, min(begin+length, n))
 		}
 	}
 	var helpers sync.WaitGroup

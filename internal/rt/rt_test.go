@@ -74,7 +74,11 @@ func TestChunksCoverTheRowsAndBalanceTheEdges(t *testing.T) {
 func TestParallelRunsEachItemOnce(t *testing.T) {
 	for _, threads := range []int{1, 2, 50} {
 		counts := make([]atomic.Int32, 30)
-		if err := Parallel(context.Background(), threads, 30, func(i int64) { counts[i].Add(1) }); err != nil {
+		if err := Parallel(context.Background(), threads, 30, func(begin, end int64) {
+			for i := begin; i < end; i++ {
+				counts[i].Add(1)
+			}
+		}); err != nil {
 			t.Fatal(err)
 		}
 		for i := range counts {
@@ -88,12 +92,12 @@ func TestParallelRunsEachItemOnce(t *testing.T) {
 func TestParallelStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var ran atomic.Int64
-	err := Parallel(ctx, 3, 1000, func(int64) {
+	err := Parallel(ctx, 3, 1000, func(_, _ int64) {
 		ran.Add(1)
 		cancel()
 	})
 	if !errors.Is(err, context.Canceled) || ran.Load() > 3 {
-		t.Errorf("got %v after %d items", err, ran.Load())
+		t.Errorf("got %v after %d calls", err, ran.Load())
 	}
 }
 

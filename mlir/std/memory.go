@@ -52,12 +52,6 @@ func (b Builder) MaskedLoad(memref, at, mask mlir.Value) mlir.Value {
 	return b.Op("vector.maskedload", t, memref, at, mask, b.Constant(t, 0))
 }
 
-// Gather reads the elements at + offsets[lane] of a flat memref.
-func (b Builder) Gather(memref, at, offsets mlir.Value) mlir.Value {
-	t := WithElem(offsets.Type(), memref.Type().Elem())
-	return b.Op("vector.gather", t, memref, at, offsets, b.Constant(WithElem(t, b.Context().I1()), 1), b.Constant(t, 0))
-}
-
 // Store writes a scalar or a vector to consecutive elements of a flat memref.
 func (b Builder) Store(v, memref, at mlir.Value) mlir.Operation {
 	if v.Type().IsVector() {
@@ -88,4 +82,12 @@ func (b Builder) Pick(v mlir.Value, lanes ...int64) mlir.Value {
 		return b.OpWith("vector.extract", Attrs{"static_position": positions}, Elem(v), v)
 	}
 	return b.OpWith("vector.shuffle", Attrs{"mask": positions}, WithLanes(Elem(v), int64(len(lanes))), v, v)
+}
+
+// Join returns the vector of some scalars, or the only one itself.
+func (b Builder) Join(scalars ...mlir.Value) mlir.Value {
+	if len(scalars) == 1 {
+		return scalars[0]
+	}
+	return b.Op("vector.from_elements", WithLanes(scalars[0].Type(), int64(len(scalars))), scalars...)
 }

@@ -34,7 +34,7 @@ func (e *emitter) fold(b std.Builder, op mlir.Operation) {
 	f := folder{emitter: e, item: op.Region(0).First(), combine: op.Region(1).First(), identity: e.lookUp(op.Operands()[2:])}
 	f.state, f.inPlace = e.scratchFor(f.identity), isElementwise(f.combine)
 	e.assign(b, f.state, f.identity)
-	begin, end := e.indices[op.Operand(0)].first, e.indices[op.Operand(1)].first
+	begin, end := e.indices[op.Operand(0)].each[0], e.indices[op.Operand(1)].each[0]
 	if e.Block > 0 && f.rounds() {
 		f.blocks(b, begin, end)
 	} else {
@@ -92,21 +92,27 @@ func (f *folder) update(b std.Builder, left, right []tensor, mask mlir.Value) {
 
 // items joins the items [begin, end) to the state.
 func (f *folder) items(b std.Builder, begin, end mlir.Value) {
-	b.Loop(begin, end, f.batch, func(b std.Builder, i mlir.Value) {
-		at := consecutive(b, i, f.batch, end)
+	join := func(b std.Builder, at index) {
 		f.indices[f.item.Argument(0)] = at
-		if f.Prefetch > 0 && f.batch == 1 {
-			f.prefetch(b, i)
-		}
 		f.update(b, f.state, f.block(b, f.item), at.mask)
-	})
+	}
+	if f.batch == 1 {
+		b.Loop(begin, end, 1, func(b std.Builder, i mlir.Value) {
+			f.prefetch(b, i)
+			join(b, single(i))
+		})
+		return
+	}
+	tail := endOfBatches(b, begin, end, f.batch)
+	b.Loop(begin, tail, f.batch, func(b std.Builder, i mlir.Value) { join(b, consecutive(b, i, f.batch, mlir.Value{})) })
+	b.If(b.And(b.Less(begin, end), b.Less(tail, end)), func(b std.Builder) { join(b, consecutive(b, tail, f.batch, end)) })
 }
 
 // prefetch asks for the rows that a later item gathers. Items run on into the
 // following rows, so the distance holds across short ones.
 func (f *folder) prefetch(b std.Builder, item mlir.Value) {
 	for _, op := range f.item.Operations() {
-		if !gfkernel.Load.Is(op) || op.NumOperands() < 2 {
+		if f.Prefetch == 0 || !gfkernel.Load.Is(op) || op.NumOperands() < 2 {
 			continue
 		}
 		through := op.Operand(1).DefiningOp()
@@ -114,8 +120,8 @@ func (f *folder) prefetch(b std.Builder, item mlir.Value) {
 			continue
 		}
 		indices, t := f.buffers[through.Operand(0)], gftensor.TypeOf(op.Result(0))
-		ahead := index{first: b.Min(b.Add(item, b.Index(f.Prefetch)), b.Add(b.Len(indices), b.Index(-1)))}
-		start := scale(b, ahead.load(b, indices).first, t.Shape.Elements())
+		ahead := single(b.Min(b.Add(item, b.Index(f.Prefetch)), b.Add(b.Len(indices), b.Index(-1))))
+		start := scale(b, ahead.load(b, indices).each[0], t.Shape.Elements())
 		for _, offset := range lineOffsets(t) {
 			b.Prefetch(f.buffers[op.Operand(0)], b.Add(start, b.Index(offset)))
 		}

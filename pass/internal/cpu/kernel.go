@@ -45,7 +45,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 	}
 	for i, arg := range row.Arguments()[1:] {
 		if arg.Type().IsIndex() {
-			e.indices[arg] = index{first: args[2+i]}
+			e.indices[arg] = single(args[2+i])
 			continue
 		}
 		alloc := launch.Operand(1 + i).DefiningOp()
@@ -61,7 +61,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 	}
 	if e.Axis == gfkernel.Rows && e.Lanes > 1 {
 		// Masked stores are slow on many CPUs, so the last rows go one at a time.
-		tail := b.Add(begin, b.And(b.Sub(end, begin), b.Index(-e.Lanes)))
+		tail := endOfBatches(b, begin, end, e.Lanes)
 		rows(begin, tail, e.Lanes)
 		begin = tail
 	}
@@ -75,6 +75,11 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		b.Do("memref.dealloc", nil, buffer)
 	}
 	b.Do("func.return", nil)
+}
+
+// endOfBatches returns where the last whole batch of a range ends.
+func endOfBatches(b std.Builder, begin, end mlir.Value, batch int64) mlir.Value {
+	return b.Add(begin, b.And(b.Sub(end, begin), b.Index(-batch)))
 }
 
 // block emits the ops of a block whose arguments are bound, and returns what it yields.
@@ -109,14 +114,14 @@ func (e *emitter) op(b std.Builder, op mlir.Operation) {
 	case gfkernel.LoadIndex.Is(op):
 		e.indices[op.Result(0)] = e.indices[op.Operand(1)].load(b, e.buffers[op.Operand(0)])
 	case gfkernel.Position.Is(op):
-		position := b.IndexCast(e.indices[op.Operand(0)].value(), b.Context().I64())
+		position := b.IndexCast(b.Join(e.indices[op.Operand(0)].each...), b.Context().I64())
 		e.tensors[op.Result(0)] = tensor{gftensor.TypeOf(op.Result(0)), &uniform{position}}
 	default: // Arithmetic on indices, which no batch reaches.
 		mapping := map[mlir.Value]mlir.Value{}
 		for _, operand := range op.Operands() {
-			mapping[operand] = e.indices[operand].first
+			mapping[operand] = e.indices[operand].each[0]
 		}
-		e.indices[op.Result(0)] = index{first: b.Clone(op, mapping).Result(0)}
+		e.indices[op.Result(0)] = single(b.Clone(op, mapping).Result(0))
 	}
 }
 
