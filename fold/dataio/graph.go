@@ -1,0 +1,126 @@
+// Package dataio reads graphs from edge lists, Matrix Market and NumPy files,
+// and reads and writes arrays. docs/files.md describes the formats.
+//
+// A damaged or ambiguous file gives a fold.ErrValue whose text has the file's
+// name, the line and the cause; a failure of the operating system gives an
+// *fs.PathError. A read whose context ends returns at once, and what it had
+// begun is finished in the background and dropped.
+package dataio
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/format"
+)
+
+// GraphData is a graph with what its file says about it.
+type GraphData struct {
+	Graph *fold.Graph
+	// Weight has a value per edge, or is nil if the file has none.
+	Weight *fold.Tensor
+	// IDs maps a node to the file's own number for it. Names takes its place
+	// when the file names its nodes.
+	IDs   []int64
+	Names []string
+}
+
+// A Matrix is a sparse matrix A as a graph: summing Weight times the source's x gives A·x.
+type Matrix struct {
+	Graph  *fold.Graph
+	Weight *fold.Tensor
+}
+
+// GraphOptions adjust ReadGraph.
+type GraphOptions struct {
+	// Undirected adds the reverse of every edge but self loops.
+	Undirected bool
+	// DType is the float type of the weights; zero means float32.
+	DType fold.DType
+}
+
+// ReadGraph reads any graph file. In every format the pair "a b" is an edge from a to b.
+func ReadGraph(ctx context.Context, path string, options GraphOptions) (*GraphData, error) {
+	return readEdges(ctx, path, options.DType, func() (*format.Edges, error) { return format.ReadGraph(path, options.Undirected) })
+}
+
+// ReadMatrix reads a matrix, whose entry (i, j) becomes an edge from j to i.
+// Entries without a value weigh 1. A zero dtype means float32.
+func ReadMatrix(ctx context.Context, path string, dtype fold.DType) (*Matrix, error) {
+	data, err := readEdges(ctx, path, dtype, func() (*format.Edges, error) { return format.ReadMatrix(path) })
+	if err != nil {
+		return nil, err
+	}
+	return &Matrix{data.Graph, data.Weight}, nil
+}
+
+func readEdges(ctx context.Context, path string, dtype fold.DType, read func() (*format.Edges, error)) (*GraphData, error) {
+	if dtype = cmp.Or(dtype, fold.Float32); !dtype.IsFloat() {
+		return nil, fault.Type("weights need a float dtype, not %s", dtype)
+	}
+	edges, err := await(ctx, read)
+	if err != nil {
+		return nil, err
+	}
+	data := &GraphData{IDs: edges.IDs, Names: edges.Names}
+	data.Graph, err = fold.FromCOO(edges.Src, edges.Dst, fold.NumSrc(edges.NumSrc), fold.NumDst(edges.NumDst))
+	if err == nil && edges.Weight != nil {
+		data.Weight, err = weights(path, edges.Weight, dtype)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+func weights(path string, values []float64, dtype fold.DType) (*fold.Tensor, error) {
+	if dtype == fold.Float64 {
+		return checked(fold.FromSlice(values))
+	}
+	narrow := make([]float32, len(values))
+	for e, value := range values {
+		if narrow[e] = float32(value); math.IsInf(float64(narrow[e]), 0) && !math.IsInf(value, 0) {
+			return nil, fault.Value("%s: the weight %g is too large for float32; read the file as float64", path, value)
+		}
+	}
+	return checked(fold.FromSlice(narrow).AsType(dtype))
+}
+
+func checked(t *fold.Tensor) (*fold.Tensor, error) {
+	if err := t.Err(); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// await runs a reader, which cannot be interrupted, and stops waiting when ctx ends.
+func await[T any](ctx context.Context, read func() (*T, error)) (*T, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	var result *T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, classified(err)
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// classified makes a fault in a file's content an ErrValue.
+func classified(err error) error {
+	if content, ok := errors.AsType[*format.Error](err); ok {
+		return fault.Value("%v", content)
+	}
+	return err
+}
