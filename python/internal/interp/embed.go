@@ -174,3 +174,29 @@ func (f *function) describe(bound int) Signature {
 
 // TypeName returns the name of v's class, for error messages.
 func TypeName(v Value) string { return ClassOf(v).name }
+
+// Contents returns an instance of a subclass of tuple, list or dict as the
+// plain container, a range as a list, and any other value as it is.
+func Contents(v Value) (Value, error) {
+	return guard(func() Value {
+		o, ok := v.(*Instance)
+		if !ok {
+			return v
+		}
+		if _, isRange := o.State.(*intRange); isRange {
+			return NewList(collect(v)...)
+		}
+		return orDefault(o.contents, v)
+	})
+}
+
+// RunLibrary runs Python text as a module that scripts can import. Its frames
+// stay out of tracebacks and of Position.
+func (in *Interpreter) RunLibrary(name, file, text string) (*Module, error) {
+	return guard(func() *Module {
+		m := in.Module(name)
+		m.library = true
+		in.execute(m, file, text)
+		return m
+	})
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/compile"
+	"github.com/graphfold/graphfold/internal/driver"
+	"github.com/graphfold/graphfold/internal/version"
+	"github.com/graphfold/graphfold/llvmbuild"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/python"
+)
+
+// A checkup gives one line of the report. Its error means that programs cannot run.
+type checkup struct {
+	name string
+	run  func(context.Context) (string, error)
+}
+
+func fact(text string) func(context.Context) (string, error) {
+	return func(context.Context) (string, error) { return text, nil }
+}
+
+func doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor", Short: "Show what was found on this machine, and compile a test kernel", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			status := python.ExitSuccess
+			for _, c := range []checkup{
+				{"Graphfold", fact(version.Number)},
+				{"LLVM", fact(mlir.LLVMVersion())},
+				{"MLIR tools", fact(describeTools())},
+				{"CPU", fact(describeCPU())},
+				{"Settings", describeSettings},
+				{"Test kernel", runTestKernel},
+				{"GPU, Triton", fact("not used: this build has only the cpu device")},
+				{"MPI", fact("not used: this build runs in one process")},
+			} {
+				text, err := c.run(command.Context())
+				if err != nil {
+					text, status = "FAILED: "+causeOf(err), python.ExitFailure
+				}
+				fmt.Printf("%-12s %s\n", c.name, text)
+			}
+			return exit{status: status}
+		},
+	}
+}
+
+// causeOf leaves out the place of an error, which would be in this command.
+func causeOf(err error) string {
+	if mistake, ok := err.(*fold.Error); ok {
+		return mistake.Message
+	}
+	return err.Error()
+}
+
+func describeTools() string {
+	var path string
+	installation, err := llvmbuild.Find()
+	if err == nil {
+		path, err = installation.Tool("mlir-opt")
+	}
+	if err != nil {
+		return "missing, which matters only for building and for the tests: " + err.Error()
+	}
+	return path
+}
+
+func describeCPU() string {
+	cpu, vectorBits := compile.Host()
+	features := slices.DeleteFunc([]string{"sse4.2", "avx", "avx2", "fma", "avx512f", "neon", "sve"},
+		func(name string) bool { return !mlir.HostTarget().HasFeature(name) })
+	return fmt.Sprintf("%s, %d-bit vectors (%s)", cpu, vectorBits, strings.Join(features, " "))
+}
+
+func describeSettings(ctx context.Context) (string, error) {
+	options, err := driver.Settings(ctx)
+	text := fmt.Sprintf("back end %s, threads %d", options.Backend, options.Threads)
+	if options.CPU != "" {
+		text += ", code for " + options.CPU
+	}
+	return text, err
+}
+
+func runTestKernel(ctx context.Context) (string, error) {
+	graph, err := fold.FromCSR([]int{0, 2, 3, 5}, []int{0, 2, 1, 0, 1})
+	if err != nil {
+		return "", err
+	}
+	kernel := fold.MessagePassing{Edge: func(src, _, _ fold.Fields) *fold.Tensor { return src.Get("x") }}
+	out, err := kernel.Call(fold.Inputs{Graph: graph, Src: fold.Data{"x": fold.FromSlice([]float32{1, 2, 4})}})
+	if err != nil {
+		return "", err
+	}
+	got, err := out.Float64s(fold.WithOptions(ctx, fold.Options{Backend: driver.Native}))
+	if err != nil {
+		return "", err
+	}
+	if want := []float64{5, 2, 3}; !slices.Equal(got, want) {
+		return "", fmt.Errorf("it gave %v, not %v", got, want)
+	}
+	execution, _ := out.Execution()
+	return fmt.Sprintf("correct on %s, compiled in %d ms", execution.Backend, execution.CompileTime.Milliseconds()), nil
+}

@@ -1,0 +1,77 @@
+// Command gf runs Python scripts that use Graphfold. docs/command-line.md describes it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphfold/graphfold/internal/version"
+	"github.com/graphfold/graphfold/python"
+)
+
+const exitUsage = 2
+
+// interruptGrace is how long a script has after Ctrl-C, for its finally blocks
+// or for a compilation, which cannot be stopped.
+const interruptGrace = 1500 * time.Millisecond
+
+// An exit ends a command with a status, after printing its cause if it has one.
+// Any other error from a command is wrong usage.
+type exit struct {
+	status int
+	cause  error
+}
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
+
+func failure(cause error) error { return exit{python.ExitFailure, cause} }
+
+func main() { os.Exit(execute(interruptible())) }
+
+func execute(ctx context.Context) int {
+	root := &cobra.Command{
+		Use: "gf", Short: "Graphfold compiles and runs message passing on graphs",
+		Version: version.Number, SilenceErrors: true, SilenceUsage: true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		RunE:              func(*cobra.Command, []string) error { return errors.New("name a command, as in `gf run SCRIPT`") },
+	}
+	root.SetVersionTemplate("gf {{.Version}}\n")
+	root.AddCommand(runCommand(), doctorCommand())
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return python.ExitSuccess
+	}
+	end, ok := errors.AsType[exit](err)
+	if !ok {
+		end = exit{exitUsage, fmt.Errorf("%w\nRun `%s --help` for usage", err, command.CommandPath())}
+	}
+	if end.cause != nil {
+		fmt.Fprintln(os.Stderr, "gf:", end.cause)
+	}
+	return end.status
+}
+
+// interruptible returns a context that Ctrl-C ends. The process exits on a
+// second Ctrl-C, or if it is still there after the grace period.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	go func() {
+		<-interrupts
+		cancel()
+		select {
+		case <-interrupts:
+		case <-time.After(interruptGrace):
+		}
+		fmt.Fprintln(os.Stderr, "gf: interrupted")
+		os.Exit(python.ExitInterrupted)
+	}()
+	return ctx
+}

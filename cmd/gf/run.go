@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/driver"
+	"github.com/graphfold/graphfold/python"
+)
+
+type runFlags struct {
+	device, dump string
+	threads      int
+	explain      bool
+}
+
+func runCommand() *cobra.Command {
+	var flags runFlags
+	command := &cobra.Command{
+		Use:   "run [flags] SCRIPT [ARG...]",
+		Short: "Run a Python script",
+		Long:  "Run a Python script that imports graphfold. Everything after SCRIPT goes to the script.",
+		RunE:  flags.run,
+	}
+	set := command.Flags()
+	set.SetInterspersed(false)
+	set.StringVar(&flags.device, "device", "cpu", "run on this `DEVICE`: cpu, cuda or emulated; this build has only cpu")
+	set.IntVar(&flags.threads, "threads", 0, "use up to `N` threads (default GF_THREADS, or one a core)")
+	set.StringVar(&flags.dump, "dump", "", "write each compiled program, at each stage, into `DIR`")
+	set.BoolVar(&flags.explain, "explain", false, "describe each compiled program on standard error")
+	return command
+}
+
+func (f *runFlags) run(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name the script to run")
+	}
+	options, err := f.options(command)
+	if err != nil {
+		return err
+	}
+	ctx := fold.WithOptions(command.Context(), options)
+	if _, err := driver.Settings(ctx); err != nil {
+		return failure(err)
+	}
+	if f.dump != "" {
+		if err := os.MkdirAll(f.dump, 0o777); err != nil {
+			return failure(fmt.Errorf("--dump: %w", err))
+		}
+	}
+	status, err := python.Run(ctx, python.Script{Path: args[0], Args: args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	return exit{status, err}
+}
+
+func (f *runFlags) options(command *cobra.Command) (fold.Options, error) {
+	options := fold.Options{Threads: f.threads, DumpDir: f.dump}
+	if f.explain {
+		options.Explain = os.Stderr
+	}
+	if command.Flags().Changed("threads") && f.threads < 1 {
+		return options, fmt.Errorf("--threads is %d; it must be at least 1", f.threads)
+	}
+	switch f.device {
+	case "cpu":
+		return options, nil
+	case "cuda", "emulated":
+		return options, failure(fmt.Errorf("there is no device %s: this build has only cpu", f.device))
+	}
+	return options, fmt.Errorf("--device is %q; it must be cpu, cuda or emulated", f.device)
+}

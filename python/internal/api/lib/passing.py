@@ -1,0 +1,81 @@
+"""The base class of message-passing kernels."""
+
+from typing import Any, Callable, Mapping
+
+import graphfold as gf
+from graphfold import _native
+
+
+def _taken_by(method: Any, positional: int, parameters: dict[str, Any]) -> dict[str, Any]:
+    names = _native.keywords_of(method, positional)
+    return {name: value for name, value in parameters.items() if names is None or name in names}
+
+
+class MessagePassing:
+    """Computes out[i] = node(dst[i], reducer over the edges e = (j -> i) of edge(src[j], dst[i], edge[e])).
+
+    A subclass defines edge(self, src, dst, edge, ...), and may define reducer and node(self, dst, aggregate, ...).
+    """
+
+    reducer: gf.Reducer = gf.sum()
+    edge: Callable[..., Any]
+    node: Callable[..., Any]
+
+    # Made on first use, since a subclass need not call super().__init__().
+    _graphfold_kernel: "_native.Kernel | None" = None
+
+    def _graphfold_calls(self) -> "_native.Kernel":
+        if self._graphfold_kernel is None:
+            self._graphfold_kernel = _native.new_kernel(type(self).__name__)
+        return self._graphfold_kernel
+
+    def __call__(
+        self,
+        /,
+        graph: gf.Graph,
+        *,
+        src: Mapping[str, gf.Tensor] | None = None,
+        dst: Mapping[str, gf.Tensor] | None = None,
+        edge: Mapping[str, gf.Tensor] | None = None,
+        ndata: Mapping[str, gf.Tensor] | None = None,
+        **parameters: Any,
+    ) -> Any:
+        """Records the kernel on a graph. Other keywords go to whichever of edge and node names them."""
+        name = type(self).__name__
+        message, update = getattr(self, "edge", None), getattr(self, "node", None)
+        if not callable(message):
+            raise TypeError(f"{name} needs a method edge(self, src, dst, edge)")
+        if update is not None and not callable(update):
+            raise TypeError(f"{name}.node must be a method node(self, dst, aggregate)")
+        for_edge = _taken_by(message, 3, parameters)
+        for_node = {} if update is None else _taken_by(update, 2, parameters)
+        for key in parameters:
+            if key not in for_edge and key not in for_node:
+                raise TypeError(f"{name} got the parameter '{key}', which neither edge() nor node() names")
+        return self._graphfold_calls().call(
+            graph,
+            src,
+            dst,
+            edge,
+            ndata,
+            self.reducer,
+            lambda *fields: message(*fields, **for_edge),
+            None if update is None else lambda *fields: update(*fields, **for_node),
+        )
+
+    def explain(self) -> str:
+        """The last call's relation and reducer, what was fused and hoisted, and the schedule with its reasons."""
+        return self._graphfold_calls().explain()
+
+    def ir(self, stage: str) -> str:
+        """The last call's program at a stage: "domain", "iter" or "kernel"."""
+        return self._graphfold_calls().ir(stage)
+
+    def code(self, kind: str) -> str:
+        """The last call's generated code: "llvm" or "asm"."""
+        return self._graphfold_calls().code(kind)
+
+    @property
+    def cache_info(self) -> dict[str, int]:
+        """How many runs found their code compiled ("hits"), and how many compiled it ("misses")."""
+        return self._graphfold_calls().cache_info

@@ -1,0 +1,131 @@
+package api
+
+import (
+	"time"
+
+	"github.com/graphfold/graphfold/fold"
+)
+
+// A tensor is the state of a gf.Tensor.
+type tensor struct {
+	*fold.Tensor
+	requiresGrad bool
+}
+
+func tensorClass() *Class {
+	return class[*tensor]("Tensor", "An array whose value is computed when it is read.",
+		tensorAttributes(), operators(), pointwiseMethods(), reductions(), shapingMethods(), readMethods(), inspectionMethods())
+}
+
+func dtypeClass() *Class {
+	return class[fold.DType]("DType", "The type of a tensor's elements.", []*Function{
+		def("__repr__(self) -> str", "", func(c *call) Value { return "gf." + self[fold.DType](c).String() }),
+		def("__str__(self) -> str", "", func(c *call) Value { return self[fold.DType](c).String() }),
+	})
+}
+
+func tensorAttributes() []*Function {
+	return []*Function{
+		property("shape", "tuple[int, ...]", "The sizes of the axes.", func(t *tensor) Value {
+			var sizes Tuple
+			for _, size := range t.Shape() {
+				sizes = append(sizes, size)
+			}
+			return sizes
+		}),
+		property("ndim", "int", "The number of axes.", func(t *tensor) Value { return len(t.Shape()) }),
+		property("dtype", "DType", "The type of the elements.", func(t *tensor) Value { return t.DType() }),
+		property("device", "str", "Where the value lives.", func(*tensor) Value { return onlyDevice }),
+		property("requires_grad", "bool", "Whether the tensor was made with requires_grad=True.",
+			func(t *tensor) Value { return t.requiresGrad }),
+		def("__len__(self) -> int", "", func(c *call) Value {
+			shape := c.first().tensor().Shape()
+			if len(shape) == 0 {
+				raise(TypeError, "a tensor with no axes has no len()")
+			}
+			return shape[0]
+		}),
+	}
+}
+
+const onlyDevice = "cpu"
+
+func checkDevice(device argument) {
+	if name := device.string(); name != onlyDevice {
+		raise(ValueError, "there is no device %q; this build has only %q", name, onlyDevice)
+	}
+}
+
+func shapingMethods() []*Function {
+	return []*Function{
+		def("astype(self, dtype: DType) -> Tensor", "Converts the elements; floats become integers by truncation.", func(c *call) Value {
+			return c.first().tensor().AsType(c.arg("dtype").dtype(0))
+		}),
+		def("to(self, device: str) -> Tensor", "The tensor on a device.", func(c *call) Value {
+			checkDevice(c.arg("device"))
+			return c.first().value
+		}),
+		def("reshape(self, *shape: Sizes) -> Tensor", "The same elements in another shape; one size may be -1.", func(c *call) Value {
+			return c.first().tensor().Reshape(c.arg("shape").spreadInts()...)
+		}),
+		def("broadcast_to(self, *shape: Sizes) -> Tensor", "Repeats the tensor to fill a shape.", func(c *call) Value {
+			return c.first().tensor().BroadcastTo(c.arg("shape").spreadInts()...)
+		}),
+		def("squeeze(self, axis: Sizes | None = None, *, dim: Sizes | None = None) -> Tensor",
+			"Drops the given axes of size 1, or all such axes.", func(c *call) Value {
+				return c.first().tensor().Squeeze(axes(c)...)
+			}),
+		alongAxis("unsqueeze", "Inserts an axis of size 1.", (*fold.Tensor).Unsqueeze),
+		alongAxis("softmax", "Normalizes the exponentials along an axis.", (*fold.Tensor).Softmax),
+		alongAxis("log_softmax", "The logarithm of softmax, without underflow.", (*fold.Tensor).LogSoftmax),
+	}
+}
+
+// alongAxis declares a method that needs one axis.
+func alongAxis(name, doc string, apply func(*fold.Tensor, int) *fold.Tensor) *Function {
+	return def(name+"(self, axis: int | None = None, *, dim: int | None = None) -> Tensor", doc, func(c *call) Value {
+		axis := c.either("axis", "dim")
+		if !axis.given() {
+			raise(TypeError, "%s() is missing the argument 'axis'", name)
+		}
+		return apply(c.first().tensor(), axis.int())
+	})
+}
+
+// axes reads axis= or dim=, and returns nil for None.
+func axes(c *call) []int {
+	axis := c.either("axis", "dim")
+	if !axis.given() {
+		return nil
+	}
+	list := axis.ints()
+	if len(list) == 0 {
+		raise(ValueError, "%s is empty; name an axis, or pass None for all", axis.name)
+	}
+	return list
+}
+
+func inspectionMethods() []*Function {
+	return []*Function{
+		property("execution", "Any", "A dict about the run that gave the value; None before that, and for given data.", executionOf),
+		def("mlir(self, verify: bool = True) -> str", "The tensor's program at the top level.", func(c *call) Value {
+			return must(c.first().tensor().MLIR(c.ctx(), c.arg("verify").bool()))
+		}),
+		def(`generated_code(self, kind: str = "llvm") -> str`, `The code of the tensor's program: "llvm" or "asm".`, func(c *call) Value {
+			return must(c.first().tensor().GeneratedCode(c.ctx(), c.arg("kind").string()))
+		}),
+	}
+}
+
+func executionOf(t *tensor) Value {
+	e, ok := t.Execution()
+	if !ok {
+		return nil
+	}
+	milliseconds := func(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+	return Dict{
+		{"backend", e.Backend}, {"cache_hit", e.CacheHit},
+		{"compile_ms", milliseconds(e.CompileTime)}, {"run_ms", milliseconds(e.RunTime)},
+		{"kernels", e.Kernels}, {"peak_bytes", e.PeakBytes},
+	}
+}
