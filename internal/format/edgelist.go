@@ -40,6 +40,9 @@ func readEdgeList(lines *lineReader, path string) (*pairs, error) {
 		return nil, err
 	}
 	if r.named {
+		if err := r.checkFirstRowIsEdge(sample); err != nil {
+			return nil, err
+		}
 		r.names = r.nameIDs.renumber(r.first, r.second)
 	} else {
 		listed, err := readVertexFile(path)
@@ -109,6 +112,11 @@ func (r *edgeListReader) readRow(l line) error {
 	if len(fields) > r.columns || len(fields) <= max(r.source, r.target, r.weight) ||
 		len(fields) < r.columns && r.separator == blanks {
 		return errorAt(l.number, "%s has %d values, but line %d has %d", excerpt(l.text), len(fields), cmp.Or(r.headerLine, r.firstRow), r.columns)
+	}
+	if r.named && r.separator != blanks && r.isEnd(len(fields)-1) {
+		if err := checkLastName(l, fields[len(fields)-1], r.separator); err != nil {
+			return err
+		}
 	}
 	source, err := r.node(fields[r.source], l.number)
 	if err != nil {
