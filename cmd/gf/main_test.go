@@ -1,0 +1,130 @@
+package main
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/graphfold/graphfold/internal/version"
+)
+
+// asCommand makes the test binary act as gf.
+const asCommand = "GF_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+const kernelScript = `import graphfold as gf
+class Copy(gf.MessagePassing):
+    def edge(self, src, dst, edge):
+        return src.x
+out = Copy()(graph=gf.Graph.from_coo([0], [1]), src={"x": gf.tensor([3.0, 4.0])})
+print(out.tolist(), out.execution["backend"])
+`
+
+// gf prepares a command in a new folder that holds script.py. Leading words such as GF_THREADS=2 set variables.
+func gf(t *testing.T, script, line string) *exec.Cmd {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	args, env := strings.Fields(line), append(os.Environ(), asCommand+"=1", "GF_BACKEND=", "GF_THREADS=")
+	for len(args) > 0 && strings.HasPrefix(args[0], "GF_") {
+		args, env = args[1:], append(env, args[0])
+	}
+	command := exec.CommandContext(t.Context(), self, args...)
+	command.Dir, command.Env = t.TempDir(), env
+	if err := os.WriteFile(filepath.Join(command.Dir, "script.py"), []byte(script), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return command
+}
+
+func TestStatusAndOutput(t *testing.T) {
+	for _, c := range []struct {
+		line, script string
+		status       int
+		// An empty stdout or stderr must be just that; any other must be contained.
+		stdout, stderr string
+	}{
+		{"--version", "", 0, "gf " + version.Number + "\n", ""},
+		{"--help", "", 0, "doctor", ""},
+		{"doctor", "", 0, "correct on cpu-llvm", ""},
+		{"GF_THREADS=many doctor", "", 1, "FAILED: GF_THREADS", ""},
+		{"run --device cpu --threads 2 script.py", kernelScript, 0, "[0.0, 3.0] cpu-llvm\n", ""},
+		{"GF_BACKEND=reference run script.py", kernelScript, 0, "[0.0, 3.0] reference\n", ""},
+		{"run --explain script.py", kernelScript, 0, "cpu-llvm", "Copy (script.py:5)"},
+		{"run script.py --threads -h a", "import sys\nprint(sys.argv)", 0, "['script.py', '--threads', '-h', 'a']\n", ""},
+		{"run script.py", "import sys\nsys.exit(7)", 7, "", ""},
+		{"run script.py", "\n1 / 0", 1, "", `"script.py", line 2`},
+		{"run absent.py", "", 1, "", "absent.py"},
+		{"run --device cuda script.py", "print(1)", 1, "", "this build has only cpu"},
+		{"run --dump script.py script.py", "print(1)", 1, "", "--dump"},
+		{"GF_BACKEND=fast run script.py", "print(1)", 1, "", "GF_BACKEND"},
+		{"", "", 2, "", "name a command"},
+		{"rnu", "", 2, "", `unknown command "rnu"`},
+		{"run", "", 2, "", "name the script"},
+		{"run --fast script.py", "", 2, "", "unknown flag"},
+		{"run --threads 0 script.py", "", 2, "", "at least 1"},
+		{"run --device tpu script.py", "", 2, "", "cpu, cuda or emulated"},
+	} {
+		var stdout, stderr strings.Builder
+		command := gf(t, c.script, c.line)
+		command.Stdout, command.Stderr = &stdout, &stderr
+		err := command.Run()
+		matches := func(got, want string) bool { return strings.Contains(got, want) && (want != "" || got == "") }
+		if command.ProcessState.ExitCode() != c.status || !matches(stdout.String(), c.stdout) || !matches(stderr.String(), c.stderr) {
+			t.Errorf("gf %s: want status %d, got %v\nstdout: %s\nstderr: %s", c.line, c.status, err, &stdout, &stderr)
+		}
+	}
+}
+
+func TestDumpWritesEachStage(t *testing.T) {
+	command := gf(t, kernelScript, "run --dump out/ir script.py")
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	for _, ending := range []string{"domain.mlir", "iter.mlir", "kernel.mlir", "ll"} {
+		if info, err := os.Stat(filepath.Join(command.Dir, "out/ir/000-Copy."+ending)); err != nil || info.Size() == 0 {
+			t.Errorf("the .%s file is missing or empty: %v", ending, err)
+		}
+	}
+}
+
+func TestInterrupt(t *testing.T) {
+	for name, loop := range map[string]string{
+		"Python":  "while True: pass",
+		"kernels": "while True: (gf.arange(1 << 22) * 0.5).sin().sum().item()",
+		"ignored": "while True:\n try:\n  while True: pass\n except KeyboardInterrupt: pass",
+	} {
+		t.Run(name, func(t *testing.T) {
+			command := gf(t, "import graphfold as gf\nprint('ready')\n"+loop+"\n", "run script.py")
+			stdout, err := command.StdoutPipe()
+			if err == nil {
+				err = command.Start()
+			}
+			if err == nil {
+				_, err = bufio.NewReader(stdout).ReadString('\n')
+			}
+			if err == nil {
+				err = command.Process.Signal(os.Interrupt)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer time.AfterFunc(10*time.Second, func() { _ = command.Process.Kill() }).Stop()
+			if err := command.Wait(); command.ProcessState.ExitCode() != 130 {
+				t.Errorf("got %v, want status 130", err)
+			}
+		})
+	}
+}
