@@ -60,10 +60,11 @@ func (b Builder) Store(v, memref, at mlir.Value) mlir.Operation {
 	return b.Do("memref.store", nil, v, memref, at)
 }
 
-// Prefetch asks for the cache line of an element, to be read soon.
+// Prefetch asks for the cache line of an element, to be read soon. It goes to the
+// second-level cache, which can wait for many more lines at once than the first.
 func (b Builder) Prefetch(memref, at mlir.Value) {
 	ctx := b.Context()
-	attrs := Attrs{"isWrite": ctx.BoolAttr(false), "isDataCache": ctx.BoolAttr(true), "localityHint": mlir.IntAttr(ctx.I32(), 3)}
+	attrs := Attrs{"isWrite": ctx.BoolAttr(false), "isDataCache": ctx.BoolAttr(true), "localityHint": mlir.IntAttr(ctx.I32(), 2)}
 	b.Do("memref.prefetch", attrs, memref, at)
 }
 

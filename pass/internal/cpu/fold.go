@@ -15,7 +15,7 @@ const (
 	levels = 3
 	radix  = 128
 	// maxPrefetchedLines of a row are asked for; the hardware follows a longer one.
-	maxPrefetchedLines = 16
+	maxPrefetchedLines = 32
 )
 
 // A folder emits one gf_kernel.fold.

@@ -41,7 +41,7 @@ const (
 	// foldBlock steps in float32 lose about one part in a million.
 	foldBlock = 128
 	// prefetchBytes of gathered rows are kept in flight.
-	prefetchBytes = 4096
+	prefetchBytes = 8192
 	// streamBytes is an output that would push the inputs out of the caches.
 	streamBytes = 4 << 20
 )
@@ -107,7 +107,7 @@ func selectSchedule(launch mlir.Operation, vectorBits int64) {
 	}
 	s.Work = min(max(s.Work, 1), 1<<40)
 	if s.Axis == gfkernel.Features && p.gatheredBytes > 0 {
-		s.Prefetch = min(max(prefetchBytes/p.gatheredBytes, 4), 32)
+		s.Prefetch = min(max(prefetchBytes/p.gatheredBytes, 4), 64)
 		reason += fmt.Sprintf("; an edge gathers %d bytes, which are prefetched", p.gatheredBytes)
 	}
 	launch.SetAttr("schedule", s.Attr(launch.Context()))
