@@ -40,8 +40,8 @@ const (
 	unrolledInstructions = 1024
 	// foldBlock steps in float32 lose about one part in a million.
 	foldBlock = 128
-	// prefetchBytes of gathered rows are kept in flight.
-	prefetchBytes = 8192
+	// prefetchVectors of gathered rows are kept in flight: CPUs with wider vectors can wait for more.
+	prefetchVectors = 128
 	// streamBytes is an output that would push the inputs out of the caches.
 	streamBytes = 4 << 20
 )
@@ -107,7 +107,7 @@ func selectSchedule(launch mlir.Operation, vectorBits int64) {
 	}
 	s.Work = min(max(s.Work, 1), 1<<40)
 	if s.Axis == gfkernel.Features && p.gatheredBytes > 0 {
-		s.Prefetch = min(max(prefetchBytes/p.gatheredBytes, 4), 64)
+		s.Prefetch = min(max(prefetchVectors*vectorBits/8/p.gatheredBytes, 4), 64)
 		reason += fmt.Sprintf("; an edge gathers %d bytes, which are prefetched", p.gatheredBytes)
 	}
 	launch.SetAttr("schedule", s.Attr(launch.Context()))
