@@ -47,12 +47,12 @@ func (t *Tensor) GeneratedCode(ctx context.Context, kind string) (string, error)
 	return t.inspect(ctx, func(run *driver.Run) (string, error) { return run.Code(kind) })
 }
 
-func (k *MessagePassing) inspect(ctx context.Context, show func(run *driver.Run, headline string) (string, error)) (string, error) {
-	run, headline, err := k.watch.Last(ctx)
+func (k *MessagePassing) inspect(ctx context.Context, show func(*driver.Run) (string, error)) (string, error) {
+	run, err := k.watch.Last(ctx)
 	if err != nil {
 		return "", placed(err)
 	}
-	text, err := show(run, headline)
+	text, err := show(run)
 	return text, placed(err)
 }
 
@@ -60,21 +60,20 @@ func (k *MessagePassing) inspect(ctx context.Context, show func(run *driver.Run,
 // "kernel", each also with the prefix "gf.". For a stage that the call did not
 // go through, the error is an ErrKey that lists those it did.
 func (k *MessagePassing) IR(ctx context.Context, stage string) (string, error) {
-	return k.inspect(ctx, func(run *driver.Run, _ string) (string, error) { return run.IR(stage) })
+	return k.inspect(ctx, func(run *driver.Run) (string, error) { return run.IR(stage) })
 }
 
 // Code returns the generated code of the last call; kind is "llvm" or "asm".
 func (k *MessagePassing) Code(ctx context.Context, kind string) (string, error) {
-	return k.inspect(ctx, func(run *driver.Run, _ string) (string, error) { return run.Code(kind) })
+	return k.inspect(ctx, func(run *driver.Run) (string, error) { return run.Code(kind) })
 }
 
 // Explain describes the last call: its relation and reducer, what was fused and
-// hoisted, and the schedule with its reasons.
+// hoisted, and the schedule with its reasons. Once a gradient has been taken
+// through the call, it also says what that saves and recomputes.
 func (k *MessagePassing) Explain(ctx context.Context) (string, error) {
-	return k.inspect(ctx, func(run *driver.Run, headline string) (string, error) {
-		text, err := run.Explain()
-		return headline + text, err
-	})
+	text, err := k.watch.Explain(ctx)
+	return text, placed(err)
 }
 
 // CacheInfo counts the compiled runs of the kernel's calls.

@@ -49,7 +49,9 @@ type Fields struct {
 }
 
 // Names returns the names of the fields, sorted.
-func (f Fields) Names() []string { return slices.Sorted(maps.Keys(f.byName)) }
+func (f Fields) Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.byName)), func(name string) bool { return name == expr.Position })
+}
 
 // Get returns a field. For a name that the call was not given, the tensor carries an ErrField.
 func (f Fields) Get(name string) *Tensor {
@@ -139,17 +141,17 @@ func nodesOf(data Data) (expr.Fields, error) {
 	return nodes, nil
 }
 
-func (k *MessagePassing) message(src, dst, edge expr.Fields) (*expr.Node, error) {
+func (k *MessagePassing) message(src, dst, edge expr.Fields) ([]*expr.Node, error) {
 	message := k.Edge(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge})
 	if err := message.Err(); err != nil {
 		return nil, err
 	}
-	return message.node, nil
+	return []*expr.Node{message.node}, nil
 }
 
-func (k *MessagePassing) update(dst expr.Fields, aggregate *expr.Node) ([]*expr.Node, error) {
+func (k *MessagePassing) update(dst expr.Fields, aggregate []*expr.Node) ([]*expr.Node, error) {
 	var results []*Tensor
-	if fields, total := (Fields{"dst", dst}), (&Tensor{node: aggregate}); k.Node != nil {
+	if fields, total := (Fields{"dst", dst}), (&Tensor{node: aggregate[0]}); k.Node != nil {
 		results = []*Tensor{k.Node(fields, total)}
 	} else {
 		results = k.NodeTuple(fields, total)

@@ -12,7 +12,7 @@ import (
 var Dialect = &mlir.Dialect{
 	Name: "gf", Doc: "Relations, reducers and message passing.",
 	Types: []*mlir.TypeDef{RelationType},
-	Ops:   []*mlir.OpDef{Relation, Reducer, Apply, Yield},
+	Ops:   []*mlir.OpDef{Relation, Reversible, Reducer, Apply, Map, Scan, Yield},
 }
 
 // RelationType is the type of a set of edges from sources to destinations.
@@ -34,5 +34,15 @@ var Relation = &mlir.OpDef{
 	Verify:  func(op mlir.Operation) error { return check.Indices(op.Operands()[1:]) },
 }
 
-// Yield ends the regions of Reducer and Apply.
-var Yield = check.Yield("gf.yield", "gf.reducer", "gf.apply")
+// Reversible is a relation together with its transpose.
+var Reversible = &mlir.OpDef{
+	Name: "gf.reversible",
+	Doc: "The relation forward, with the one that has the same edges in the same numbering, each reversed. " +
+		"The gradient of a src field is a sum over that one.",
+	Operands: []mlir.ValueDef{{Name: "forward", Type: RelationType.Constraint()}, {Name: "transposed", Type: RelationType.Constraint()}},
+	Results:  []mlir.ValueDef{{Name: "relation", Type: RelationType.Constraint()}},
+	Traits:   mlir.Pure,
+}
+
+// Yield ends the regions of this dialect's ops.
+var Yield = check.Yield("gf.yield", "gf.reducer", "gf.apply", "gf.map", "gf.scan")

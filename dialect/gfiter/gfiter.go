@@ -16,7 +16,7 @@ import (
 var Dialect = &mlir.Dialect{
 	Name: "gf_iter", Doc: "Traversals of rows and of their edges.",
 	Types: []*mlir.TypeDef{SpaceType},
-	Ops:   []*mlir.OpDef{CompressedRows, Rows, Blocks, Single, Traverse, Reduce, Gather, Position, Yield},
+	Ops:   []*mlir.OpDef{CompressedRows, Rows, Blocks, Single, Traverse, Reduce, Scan, Gather, Lookup, Position, Yield},
 }
 
 // SpaceType is the type of what a traversal visits.
@@ -61,5 +61,7 @@ var (
 	}
 )
 
-// Yield ends the regions of Traverse and Reduce.
-var Yield = check.Yield("gf_iter.yield", "gf_iter.traverse", "gf_iter.reduce")
+var insideTraversal = []string{"gf_iter.traverse", "gf_iter.reduce", "gf_iter.scan"}
+
+// Yield ends the regions of Traverse, Reduce and Scan.
+var Yield = check.Yield("gf_iter.yield", insideTraversal...)

@@ -17,7 +17,7 @@ import (
 var Dialect = &mlir.Dialect{
 	Name: "gf_kernel", Doc: "Kernels over rows, on buffers, with their schedules.",
 	Attrs: []*mlir.AttrDef{ScheduleAttr},
-	Ops:   []*mlir.OpDef{Launch, Fold, Load, LoadIndex, Store, Position, Stage, Yield},
+	Ops:   []*mlir.OpDef{Launch, Fold, Scan, Load, LoadIndex, Lookup, Store, Accumulate, Position, Stage, Yield},
 }
 
 // The discardable attributes that stand for a launch once it is a function and a call.
@@ -34,12 +34,15 @@ const (
 var Launch = &mlir.OpDef{
 	Name: "gf_kernel.launch",
 	Doc: "Runs row for each of the rows, in any order and on any threads; its arguments are the row's number " +
-		"and then the other operands. balance is the number of the input that holds each row's first edge.",
+		"and then the other operands. balance is the number of the input that holds each row's first edge. " +
+		"With totals, rows run in order within blocks of the given size, and each block adds into its own row of every total.",
 	Operands: []mlir.ValueDef{
 		{Name: "rows", Type: mlir.AnyIndex},
 		{Name: "sizes", Type: mlir.AnyIndex, Variadic: true},
 		{Name: "inputs", Type: anyBuffer, Variadic: true},
 		{Name: "outputs", Type: anyBuffer, Variadic: true},
+		{Name: "totals", Type: totalsBuffer, Variadic: true},
+		{Name: "block", Type: mlir.AnyIndex, Optional: true},
 	},
 	Properties: append([]mlir.PropertyDef{
 		{Name: "schedule", Constraint: ScheduleAttr.Constraint(), Optional: true},
@@ -47,7 +50,7 @@ var Launch = &mlir.OpDef{
 	}, check.Description...),
 	Regions: []mlir.RegionDef{{Name: "row", Terminator: "gf_kernel.yield"}},
 	Traits:  mlir.IsolatedFromAbove,
-	Effects: []mlir.Effect{{Kind: mlir.Read, On: "inputs"}, {Kind: mlir.Write, On: "outputs"}},
+	Effects: []mlir.Effect{{Kind: mlir.Read, On: "inputs"}, {Kind: mlir.Write, On: "outputs"}, {Kind: mlir.Write, On: "totals"}},
 }
 
 // Fold combines a value from each item of a range.
@@ -66,11 +69,41 @@ var Fold = &mlir.OpDef{
 	Traits:     mlir.RecursiveEffects,
 	Parents:    []string{"gf_kernel.launch"},
 	Verify: func(op mlir.Operation) error {
-		return check.Accumulation(op, op.Operands()[2:], "item", 1, "gf_kernel.load", "gf_kernel.position", "gf_kernel.stage", "gf_kernel.yield")
+		return cmp.Or(checkState(op), check.Accumulation(op, op.Operands()[2:], "item", 1, inItem...))
 	},
 }
 
-var insideLaunch = []string{"gf_kernel.launch", "gf_kernel.fold"}
+// Scan carries a state through the items of a range.
+var Scan = &mlir.OpDef{
+	Name: "gf_kernel.scan", Doc: "Runs item for each index in [begin, end), in order or in reverse, on the state that the last one yielded.",
+	Operands: []mlir.ValueDef{
+		{Name: "begin", Type: mlir.AnyIndex},
+		{Name: "end", Type: mlir.AnyIndex},
+		{Name: "initial", Type: gftensor.StaticTensor, Variadic: true},
+	},
+	Results:    []mlir.ValueDef{{Name: "state", Type: gftensor.StaticTensor, Variadic: true}},
+	Properties: []mlir.PropertyDef{check.Reverse},
+	Regions:    []mlir.RegionDef{{Name: "item", Terminator: "gf_kernel.yield"}},
+	Traits:     mlir.RecursiveEffects,
+	Parents:    []string{"gf_kernel.launch"},
+	Verify: func(op mlir.Operation) error {
+		return cmp.Or(checkState(op), check.Recurrence(op, op.Operands()[2:], "item", 1, inItem...))
+	},
+}
+
+func checkState(loop mlir.Operation) error {
+	return check.Types("results", loop.Results(), "the initial state is", mlir.TypesOf(loop.Operands()[2:]))
+}
+
+// IsLoop reports whether op is a Fold or a Scan.
+func IsLoop(op mlir.Operation) bool { return op.Is("gf_kernel.fold") || op.Is("gf_kernel.scan") }
+
+var (
+	insideLaunch = []string{"gf_kernel.launch", "gf_kernel.fold", "gf_kernel.scan"}
+	inItem       = []string{
+		"gf_kernel.load", "gf_kernel.lookup", "gf_kernel.store", "gf_kernel.accumulate", "gf_kernel.position", "gf_kernel.stage", "gf_kernel.yield",
+	}
+)
 
 // Position is an index as a value.
 var Position = &mlir.OpDef{
@@ -92,7 +125,7 @@ var Stage = &mlir.OpDef{
 	},
 }
 
-// Yield ends the regions of Launch and Fold.
+// Yield ends the regions of Launch, Fold and Scan.
 var Yield = check.Yield("gf_kernel.yield", insideLaunch...)
 
 // indexArithmetic is the upstream ops that a row may compute its bounds with.
@@ -117,6 +150,9 @@ func verifyLaunch(op mlir.Operation) error {
 		case slices.Contains(indexArithmetic, inner.Name()) && !inner.Result(0).Type().IsIndex():
 			return inner.Errorf("must compute an index here")
 		}
+	}
+	if (len(Launch.Group(op, "totals")) == 0) != (len(Launch.Group(op, "block")) == 0) {
+		return errors.New("needs a block size if, and only if, it has totals")
 	}
 	if balance := op.Attr("balance"); !balance.IsNil() {
 		inputs := Launch.Group(op, "inputs")

@@ -23,8 +23,15 @@ func Held(buffer mlir.Type) (gftensor.Type, bool) {
 
 var (
 	anyBuffer = mlir.TypeConstraint{
-		Description: "a contiguous memref of i8, i32, i64, f32 or f64 that is dynamic at most in its first size",
+		Description: "a contiguous memref of i8, i32, i64 or floats that is dynamic at most in its first size",
 		Accepts:     func(t mlir.Type) bool { _, ok := Held(t); return ok },
+	}
+	totalsBuffer = mlir.TypeConstraint{
+		Description: "a contiguous memref of f64 with a dynamic count of rows",
+		Accepts: func(t mlir.Type) bool {
+			held, ok := Held(t)
+			return ok && held.DType == gftensor.Float64 && held.Shape.IsDynamic()
+		},
 	}
 	indexBuffer = mlir.TypeConstraint{
 		Description: "memref<?xi32> or memref<?xi64>",
@@ -45,12 +52,31 @@ var (
 		Verify: func(op mlir.Operation) error { return verifyAccess(op.Result(0), op.Operands()) },
 	}
 	Store = &mlir.OpDef{
-		Name: "gf_kernel.store", Doc: "Writes the current row of an output, or in a launch of one row a static output whole.",
+		Name: "gf_kernel.store", Doc: "Writes the row of an output that is the current row's or edge's, or in a launch of one row a static output whole.",
 		Operands: []mlir.ValueDef{
 			{Name: "value", Type: gftensor.StaticTensor}, {Name: "buffer", Type: anyBuffer}, {Name: "index", Type: mlir.AnyIndex, Optional: true},
 		},
-		Effects: []mlir.Effect{{Kind: mlir.Write, On: "buffer"}}, Parents: []string{"gf_kernel.launch"},
+		Effects: []mlir.Effect{{Kind: mlir.Write, On: "buffer"}}, Parents: insideLaunch,
 		Verify: func(op mlir.Operation) error { return verifyAccess(op.Operand(0), op.Operands()[1:]) },
+	}
+	Lookup = &mlir.OpDef{
+		Name: "gf_kernel.lookup", Doc: "Reads the row of an input at a computed position, or zeros if it has no such row.",
+		Operands: []mlir.ValueDef{{Name: "buffer", Type: anyBuffer}, {Name: "position", Type: check.Position}},
+		Results:  []mlir.ValueDef{{Name: "value", Type: gftensor.StaticTensor}},
+		Effects:  []mlir.Effect{{Kind: mlir.Read, On: "buffer"}}, Parents: insideLaunch,
+		Verify: func(op mlir.Operation) error { return verifyAccess(op.Result(0), op.Operands()) },
+	}
+	Accumulate = &mlir.OpDef{
+		Name: "gf_kernel.accumulate", Doc: "Adds a float value, in f64, to the current block's row of one of the totals.",
+		Operands: []mlir.ValueDef{{Name: "value", Type: gftensor.StaticTensor}, {Name: "buffer", Type: totalsBuffer}},
+		Effects:  []mlir.Effect{{Kind: mlir.Read, On: "buffer"}, {Kind: mlir.Write, On: "buffer"}}, Parents: insideLaunch,
+		Verify: func(op mlir.Operation) error {
+			value := gftensor.TypeOf(op.Operand(0))
+			if held, _ := Held(op.Operand(1).Type()); !gftensor.Floats.Has(value.DType) || !slices.Equal(value.Shape, held.Shape[1:]) {
+				return errors.New("needs a value of f32 or f64 in the shape of one row of its buffer")
+			}
+			return nil
+		},
 	}
 	LoadIndex = &mlir.OpDef{
 		Name: "gf_kernel.load_index", Doc: "Reads one element of an input of indices.",
@@ -71,12 +97,17 @@ func verifyAccess(value mlir.Value, place []mlir.Value) error {
 	return check.Types("a value", []mlir.Value{value}, "the buffer holds", []mlir.Type{held.MLIR(value.Context())})
 }
 
+func isEdgeNumber(index, item mlir.Value) bool {
+	return index == item || LoadIndex.Is(index.DefiningOp()) && index.DefiningOp().Operand(1) == item
+}
+
 // verifyAccesses keeps rows independent: they read inputs and write their own part of outputs.
 func verifyAccesses(launch mlir.Operation) error {
 	args := launch.Region(0).First().Arguments()
-	firstOutput := len(args) - len(Launch.Group(launch, "outputs"))
-	outputs, operands := args[firstOutput:], launch.Operands()
-	for i := firstOutput; i < len(operands); i++ {
+	firstOutput := 1 + len(Launch.Group(launch, "sizes")) + len(Launch.Group(launch, "inputs"))
+	firstTotal := firstOutput + len(Launch.Group(launch, "outputs"))
+	outputs, totals, operands := args[firstOutput:firstTotal], args[firstTotal:], launch.Operands()
+	for i := firstOutput; i < firstTotal+len(Launch.Group(launch, "totals")); i++ {
 		if slices.Index(operands, operands[i]) < i {
 			return errors.New("writes a buffer that is another of its operands too")
 		}
@@ -89,6 +120,14 @@ func verifyAccesses(launch mlir.Operation) error {
 			case !buffer.Type().IsMemRef():
 			case Store.Is(user) != slices.Contains(outputs, buffer):
 				return user.Errorf("must read an input or write an output of its launch")
+			case Accumulate.Is(user) != slices.Contains(totals, buffer):
+				return user.Errorf("must be an accumulate if, and only if, its buffer is one of the totals")
+			case (Store.Is(user) || Accumulate.Is(user)) && user.Block() != user.Parent().Region(0).First():
+				return user.Errorf("cannot write from a combine region")
+			case Store.Is(user) && IsLoop(user.Parent()):
+				if user.NumOperands() < 3 || !isEdgeNumber(user.Operand(2), user.Block().Argument(0)) {
+					return user.Errorf("must write the current edge")
+				}
 			case Store.Is(user) && user.NumOperands() > 2 && user.Operand(2) != args[0]:
 				return user.Errorf("must write the current row")
 			case Store.Is(user) && user.NumOperands() == 2 && !oneRow:

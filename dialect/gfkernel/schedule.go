@@ -116,14 +116,40 @@ func ScheduleOf(launch mlir.Operation) Schedule {
 	return s
 }
 
+// SerialTerms is the most terms that a float sum adds one after another. A longer
+// sum has an order of its own, which every kernel keeps, so that a recomputed value has the same bits.
+const SerialTerms = 4
+
+// runsInBatches reports whether an op can work on several rows or edges, one in each lane.
+func runsInBatches(op mlir.Operation) bool {
+	switch entry := gftensor.OpOf(op); {
+	case entry == nil:
+		return !Lookup.Is(op) && !Accumulate.Is(op) && (!Store.Is(op) || !IsLoop(op.Parent()))
+	case entry == gftensor.ReduceSum && gftensor.TypeOf(op.Result(0)).DType.IsFloat():
+		return gftensor.TypeOf(op.Operand(0)).Shape.Elements() <= SerialTerms*gftensor.TypeOf(op.Result(0)).Shape.Elements()
+	default:
+		return entry.Kind != gftensor.Linear && entry != gftensor.Gather && entry != gftensor.Spread && entry != gftensor.Concat
+	}
+}
+
 // CheckFor returns an error if the schedule's axis is illegal for a launch.
 func (s Schedule) CheckFor(launch mlir.Operation) error {
+	var err error
+	launch.Walk(func(op mlir.Operation) {
+		acrossLanes := s.Axis == Rows || s.Axis == Edges && Fold.Is(op.Parent())
+		if err == nil && acrossLanes && !runsInBatches(op) {
+			err = fmt.Errorf("cannot run %s across lanes, since it has a %s that works on one at a time", s.Axis, op.Name())
+		}
+	})
+	if err != nil {
+		return err
+	}
 	for _, op := range launch.Region(0).First().Operations() {
 		switch {
 		case s.Axis == Edges && Fold.Is(op) && op.Attr("commutative").IsNil():
 			return errors.New("cannot run edges across lanes, since its fold is not commutative")
 		case s.Axis != Rows:
-		case Fold.Is(op), strings.HasPrefix(op.Name(), "arith."):
+		case IsLoop(op), strings.HasPrefix(op.Name(), "arith."):
 			return errors.New("cannot run rows across lanes, since it has a fold or computes indices")
 		case Store.Is(op) && (op.NumOperands() < 3 || gftensor.TypeOf(op.Operand(0)).Shape.Elements() != 1):
 			return errors.New("cannot run rows across lanes, since it stores other than one element a row")

@@ -35,25 +35,77 @@ func comparison(name, doc string, lower func(b builder, x, y value) value) *Op {
 	return op
 }
 
+// folding lets an op on two constants, or on one given twice, become a constant.
+func (op *Op) folding(float func(x, y float64) float64, integer func(x, y int64) int64) *Op {
+	op.evaluate = func(x, y Literal) Literal { return Literal{float(x.Float, y.Float), integer(x.Int, y.Int)} }
+	return op
+}
+
+func plus[T int64 | float64](x, y T) T    { return x + y }
+func minus[T int64 | float64](x, y T) T   { return x - y }
+func times[T int64 | float64](x, y T) T   { return x * y }
+func negated[T int64 | float64](x, _ T) T { return -x }
+
 // Arithmetic. Integers wrap around, and nothing traps.
 var (
-	Add      = commutative(binary("add", "lhs + rhs.", Numbers, 1, builder.Add))
-	Sub      = binary("sub", "lhs - rhs.", Numbers, 1, builder.Sub)
-	Mul      = commutative(binary("mul", "lhs * rhs.", Numbers, 1, builder.Mul))
-	Div      = binary("div", "lhs / rhs.", Floats, 4, builder.Div)
-	FloorDiv = binary("floordiv", "lhs / rhs rounded down, as in Python. An integer divided by 0 gives 0.", Numbers, 40, lowerFloorDiv)
-	Mod      = binary("mod", "The remainder with the sign of rhs, as in Python. An integer modulo 0 gives 0.", Numbers, 40, lowerMod)
-	Pow      = binary("pow", "lhs to the power rhs. For integers, a negative power is rounded toward zero.", Numbers, 60, lowerPow)
-	Neg      = unary("neg", "-input.", Numbers, 1, builder.Neg)
-	Abs      = unary("abs", "The magnitude.", Numbers, 1, builder.Abs)
-	Maximum  = commutative(binary("maximum", "The larger operand, or NaN if either is.", Numbers, 3, lowerMaximum))
-	Minimum  = commutative(binary("minimum", "The smaller operand, or NaN if either is.", Numbers, 3, lowerMinimum))
-	Clamp    = declare(Op{
+	Add = commutative(binary("add", "lhs + rhs.", Numbers, 1, builder.Add)).folding(plus, plus).derived(unchanged, unchanged)
+
+	Sub = binary("sub", "lhs - rhs.", Numbers, 1, builder.Sub).folding(minus, minus).derived(unchanged, opposite)
+
+	Neg = unary("neg", "-input.", Numbers, 1, builder.Neg).folding(negated, negated).derived(opposite)
+
+	Mul = commutative(binary("mul", "lhs * rhs.", Numbers, 1, builder.Mul)).folding(times, times).derived(
+		func(d Derivation) value { return d.Mul(d.G, d.X[1]) },
+		func(d Derivation) value { return d.Mul(d.G, d.X[0]) })
+
+	Div = binary("div", "lhs / rhs.", Floats, 4, builder.Div).derived(
+		func(d Derivation) value { return d.Div(d.G, d.X[1]) },
+		func(d Derivation) value { return d.Neg(d.Mul(d.Div(d.G, d.X[1]), d.Y)) })
+
+	FloorDiv = binary("floordiv", "lhs / rhs rounded down, as in Python. An integer divided by 0 gives 0.", Numbers, 40, lowerFloorDiv).derived(nil, nil)
+
+	Mod = binary("mod", "The remainder with the sign of rhs, as in Python. An integer modulo 0 gives 0.", Numbers, 40, lowerMod).derived(
+		unchanged, func(d Derivation) value { return d.Neg(d.Mul(d.G, d.Apply("floordiv", d.X...))) })
+
+	Pow = binary("pow", "lhs to the power rhs. For integers, a negative power is rounded toward zero.", Numbers, 60, lowerPow).derived(
+		// Ones stand in where the slope is 0, but the formula would give 0 * inf.
+		func(d Derivation) value {
+			exponent := d.Where(d.Equal(d.X[1], d.N(0)), d.N(1), d.X[1])
+			return d.Mul(d.G, d.Mul(d.X[1], d.Apply("pow", d.X[0], d.Sub(exponent, d.N(1)))))
+		},
+		func(d Derivation) value {
+			return d.Mul(d.G, d.Mul(d.Y, d.Apply("log", d.Where(d.Equal(d.X[0], d.N(0)), d.N(1), d.X[0]))))
+		})
+
+	Abs = unary("abs", "The magnitude.", Numbers, 1, builder.Abs).derived(func(d Derivation) value {
+		return d.Where(d.Less(d.X[0], d.N(0)), d.Neg(d.G), d.unless(d.Equal(d.X[0], d.N(0)), d.G))
+	})
+
+	Maximum = commutative(binary("maximum", "The larger operand, or NaN if either is.", Numbers, 3, lowerMaximum)).derived(lostIfLess(0, 1), lostIfLess(1, 0))
+	Minimum = commutative(binary("minimum", "The smaller operand, or NaN if either is.", Numbers, 3, lowerMinimum)).derived(lostIfLess(1, 0), lostIfLess(0, 1))
+
+	Clamp = declare(Op{
 		Name: "clamp", Doc: "minimum(maximum(input, low), high).",
 		Operands: []string{"input", "low", "high"}, Accepts: Numbers, Cost: 6,
 		Lower: func(b builder, x []value, _ DType) value { return lowerMinimum(b, lowerMaximum(b, x[0], x[1]), x[2]) },
-	})
+	}).derived(
+		func(d Derivation) value {
+			return d.unless(d.Apply("or", d.Less(d.X[0], d.X[1]), d.Less(d.X[2], d.X[0])), d.G)
+		},
+		func(d Derivation) value {
+			return d.unless(d.Less(d.X[2], d.X[1]), d.Where(d.Less(d.X[0], d.X[1]), d.G, d.N(0)))
+		},
+		func(d Derivation) value {
+			return d.Where(d.Less(d.X[2], d.Apply("maximum", d.X[0], d.X[1])), d.G, d.N(0))
+		})
 )
+
+// lostIfLess is the rule of an operand that loses if operand i is below operand j. A tie shares.
+func lostIfLess(i, j int) Rule {
+	return func(d Derivation) value {
+		return d.unless(d.Less(d.X[i], d.X[j]), d.Where(d.Equal(d.X[i], d.X[j]), d.Mul(d.G, d.N(0.5)), d.G))
+	}
+}
 
 // Comparisons and logic. With a NaN, only NotEqual holds.
 var (
@@ -70,14 +122,10 @@ var (
 		Operands: []string{"mask", "chosen", "other"}, Accepts: Any, Masked: true, Cost: 1,
 		Lower: func(b builder, x []value, _ DType) value { return b.Select(x[0], x[1], x[2]) },
 		fold:  foldEqualChoices,
-	})
+	}).derived(nil,
+		func(d Derivation) value { return d.Where(d.X[0], d.G, d.N(0)) },
+		func(d Derivation) value { return d.unless(d.X[0], d.G) })
 )
-
-// Cast converts to another dtype.
-var Cast = declare(Op{
-	Name: "cast", Doc: "Converts. Floats become integers by truncation, saturating, with NaN as 0; any nonzero value is true.",
-	Operands: []string{"input"}, Accepts: Any, Cost: 1, Lower: lowerCast, fold: foldUnchangedType,
-})
 
 // lowerMaximum does not order signed zeros, which would double its cost on x86.
 func lowerMaximum(b builder, x, y value) value {
@@ -148,38 +196,4 @@ func lowerPow(b builder, x, y value) value {
 		return []value{b.Select(odd, b.Mul(product, square), product), b.Mul(square, square), b.Op("arith.shrsi", x.Type(), rest, one)}
 	})[0]
 	return b.Select(b.And(b.Less(y, zero), b.NotEqual(b.Abs(x), one)), zero, power)
-}
-
-func lowerCast(b builder, operands []value, to DType) value {
-	x := operands[0]
-	from := DTypeOf(std.Elem(x))
-	result := std.WithElem(x.Type(), to.MLIR(b.Context()))
-	switch {
-	case from == to:
-		return x
-	case to == Bool:
-		return b.NotEqual(x, b.Like(x, 0))
-	case from == Bool:
-		return b.Select(x, b.Constant(result, 1), b.Constant(result, 0))
-	case from.IsInteger() && to.IsFloat():
-		return b.Op("arith.sitofp", result, x)
-	case from.IsFloat() && to.IsInteger():
-		return saturate(b, x, result, to)
-	case from == Float32:
-		return b.Op("arith.extf", result, x)
-	case from == Float64:
-		return b.Op("arith.truncf", result, x)
-	case from == Int32:
-		return b.Op("arith.extsi", result, x)
-	}
-	return b.Op("arith.trunci", result, x)
-}
-
-// saturate converts floats to integers; a bare fptosi is poison out of range.
-func saturate(b builder, x value, result mlir.Type, to DType) value {
-	lowest := b.Like(x, float64(to.Lowest().Int))
-	above, below := b.LessEqual(b.Neg(lowest), x), b.Less(x, lowest)
-	safe := b.Select(b.Or(b.Or(above, below), b.NotEqual(x, x)), b.Like(x, 0), x)
-	converted := b.Select(below, b.Integer(result, to.Lowest().Int), b.Op("arith.fptosi", result, safe))
-	return b.Select(above, b.Integer(result, to.Highest().Int), converted)
 }

@@ -1,8 +1,8 @@
 // Package gftensor is the gf_tensor dialect: tensor expressions with value
 // semantics, used alike for whole tensors and inside edge and node functions.
 //
-// Each op is one Op in a table. Its builder, verifier and lowering come from
-// there, and so does the type checking of the front ends.
+// Each op is one Op in a table. Its builder, verifier, derivative and lowering
+// come from there, and so does the type checking of the front ends.
 package gftensor
 
 import (
@@ -16,11 +16,11 @@ import (
 // Constraints on the types of operands and results.
 var (
 	// AnyTensor accepts the tensor types that TypeFrom does.
-	AnyTensor = constraint("a tensor of i1, i32, i64, f32 or f64 that is dynamic at most in its first size", func(Type) bool { return true })
+	AnyTensor = constraint("a tensor of i1, i32, i64 or floats that is dynamic at most in its first size", func(Type) bool { return true })
 	// StaticTensor accepts those of them with no dynamic size.
-	StaticTensor = constraint("a tensor of i1, i32, i64, f32 or f64 of static shape", func(t Type) bool { return !t.Shape.IsDynamic() })
+	StaticTensor = constraint("a tensor of i1, i32, i64 or floats of static shape", func(t Type) bool { return !t.Shape.IsDynamic() })
 	// RowTensor accepts those with a dynamic count of rows.
-	RowTensor = constraint("a tensor of i1, i32, i64, f32 or f64 with a dynamic count of rows", func(t Type) bool { return t.Shape.IsDynamic() })
+	RowTensor = constraint("a tensor of i1, i32, i64 or floats with a dynamic count of rows", func(t Type) bool { return t.Shape.IsDynamic() })
 	// IndexVector accepts tensor<?xi32> and tensor<?xi64>.
 	IndexVector = constraint("tensor<?xi32> or tensor<?xi64>", func(t Type) bool {
 		return t.DType.IsInteger() && slices.Equal(t.Shape, Shape{Dynamic})
@@ -44,6 +44,7 @@ func init() {
 		op.def = op.declaration()
 		Dialect.Ops = append(Dialect.Ops, op.def)
 	}
+	Dialect.Ops = append(Dialect.Ops, Grad)
 	Dialect.MaterializeConstant = materializeConstant
 }
 
@@ -73,10 +74,15 @@ func (op *Op) declaration() *mlir.OpDef {
 	case op == Constant:
 		def.Traits |= mlir.ConstantLike
 		def.Properties = []mlir.PropertyDef{{Name: "value", Constraint: mlir.AttrConstraint{Description: "a splat", Accepts: mlir.Attribute.IsSplat}}}
-	case op.Kind == Structural:
+	case op.takesSize():
 		def.Operands = append(def.Operands, mlir.ValueDef{Name: "size", Type: mlir.AnyIndex, Optional: true})
-	case op.Kind == Reduction:
-		def.Properties = []mlir.PropertyDef{{Name: "axes", Constraint: mlir.AnyI64ArrayAttr}}
+	}
+	for _, name := range op.Attributes {
+		property := mlir.PropertyDef{Name: name, Constraint: mlir.AnyIntAttr}
+		if name == "axes" {
+			property.Constraint = mlir.AnyI64ArrayAttr
+		}
+		def.Properties = append(def.Properties, property)
 	}
 	if op != Constant {
 		def.Fold = op.foldOperation
@@ -92,13 +98,25 @@ func (op *Op) Build(b mlir.Builder, p Params, operands ...mlir.Value) mlir.Value
 	if err != nil {
 		panic(fmt.Sprintf("gf_tensor.%s: %v", op.Name, err))
 	}
-	spec := mlir.OpSpec{Name: op.def.Name, Operands: operands, Results: []mlir.Type{t.MLIR(ctx)}}
-	if op == Constant {
-		spec.Attrs = map[string]mlir.Attribute{"value": splat(spec.Results[0], p.Value)}
-	} else if op.Kind == Reduction {
-		spec.Attrs = map[string]mlir.Attribute{"axes": ctx.I64ArrayAttr(p.Axes...)}
+	spec := mlir.OpSpec{Name: op.def.Name, Operands: operands, Results: []mlir.Type{t.MLIR(ctx)}, Attrs: map[string]mlir.Attribute{}}
+	if op.Name == "constant" {
+		spec.Attrs["value"] = splat(spec.Results[0], p.Value)
+	}
+	for _, name := range op.Attributes {
+		if name == "axes" {
+			spec.Attrs[name] = ctx.I64ArrayAttr(p.Axes...)
+		} else {
+			spec.Attrs[name] = mlir.IntAttr(ctx.I64(), *p.number(name))
+		}
 	}
 	return b.Create(spec).Result(0)
+}
+
+func (p *Params) number(attribute string) *int64 {
+	if attribute == "start" {
+		return &p.Start
+	}
+	return &p.Step
 }
 
 func splat(t mlir.Type, element Literal) mlir.Attribute {
@@ -128,10 +146,16 @@ func TypesOf(values []mlir.Value) []Type {
 func ParamsOf(operation mlir.Operation) Params {
 	result := TypeOf(operation.Result(0))
 	p := Params{Shape: result.Shape, DType: result.DType}
-	if op := OpOf(operation); op == Constant {
+	op := OpOf(operation)
+	if op == Constant {
 		p.Value = literalOf(operation.Attr("value"))
-	} else if op.Kind == Reduction {
-		p.Axes = operation.Attr("axes").I64s()
+	}
+	for _, name := range op.Attributes {
+		if name == "axes" {
+			p.Axes = operation.Attr(name).I64s()
+		} else {
+			*p.number(name) = operation.Attr(name).Int()
+		}
 	}
 	return p
 }

@@ -16,17 +16,26 @@ const (
 	Bool DType = iota + 1
 	Int32
 	Int64
+	Float16
+	BFloat16
 	Float32
 	Float64
+	// A complex tensor is a pair of real ones by the time it is IR, so no op takes these two.
+	Complex64
+	Complex128
 )
 
-// DTypes lists every dtype.
-func DTypes() []DType { return []DType{Bool, Int32, Int64, Float32, Float64} }
+// DTypes lists every dtype that the IR has.
+func DTypes() []DType { return []DType{Bool, Int32, Int64, Float16, BFloat16, Float32, Float64} }
 
 var dtypeFacts = map[DType]struct {
 	name  string
 	bytes int64
-}{Bool: {"bool", 1}, Int32: {"int32", 4}, Int64: {"int64", 8}, Float32: {"float32", 4}, Float64: {"float64", 8}}
+}{
+	Bool: {"bool", 1}, Int32: {"int32", 4}, Int64: {"int64", 8},
+	Float16: {"float16", 2}, BFloat16: {"bfloat16", 2}, Float32: {"float32", 4}, Float64: {"float64", 8},
+	Complex64: {"complex64", 8}, Complex128: {"complex128", 16},
+}
 
 func (d DType) String() string {
 	if facts, ok := dtypeFacts[d]; ok {
@@ -38,8 +47,19 @@ func (d DType) String() string {
 // Bytes returns the size of an element in memory, or 0 if d is no dtype.
 func (d DType) Bytes() int64 { return dtypeFacts[d].bytes }
 
-// IsFloat reports whether d is a floating-point type.
-func (d DType) IsFloat() bool { return d == Float32 || d == Float64 }
+// IsFloat reports whether d is a real floating-point type.
+func (d DType) IsFloat() bool { return (Halves | Floats).Has(d) }
+
+// IsComplex reports whether d is a complex type.
+func (d DType) IsComplex() bool { return d == Complex64 || d == Complex128 }
+
+// Computed returns the dtype in which values of d are computed: float32 for a 16-bit float.
+func (d DType) Computed() DType {
+	if Halves.Has(d) {
+		return Float32
+	}
+	return d
+}
 
 // IsInteger reports whether d is an integer type other than Bool.
 func (d DType) IsInteger() bool { return d == Int32 || d == Int64 }
@@ -49,6 +69,10 @@ func (d DType) MLIR(ctx *mlir.Context) mlir.Type {
 	switch d {
 	case Bool:
 		return ctx.I1()
+	case Float16:
+		return ctx.F16()
+	case BFloat16:
+		return ctx.BF16()
 	case Float32:
 		return ctx.F32()
 	case Float64:
@@ -109,7 +133,7 @@ type Literal struct {
 func Whole(n int64) Literal { return Literal{Float: float64(n), Int: n} }
 
 // A Class is a set of dtypes.
-type Class uint8
+type Class uint16
 
 // The classes that ops accept.
 const (
@@ -119,6 +143,9 @@ const (
 	Numbers        = Integers | Floats
 	Bits           = Bools | Integers
 	Any            = Bools | Numbers
+	// Halves are only stored and converted; arithmetic on them goes through float32.
+	Halves   Class = 1<<Float16 | 1<<BFloat16
+	Storable       = Any | Halves
 )
 
 // Has reports whether d is in the class.

@@ -1,6 +1,10 @@
 package gftensor
 
-import "github.com/graphfold/graphfold/mlir"
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/mlir"
+)
 
 // Folds never change a value's bits: x + 0 stays, since it turns -0 into 0.
 func (op *Op) foldOperation(operation mlir.Operation, constants []mlir.Attribute) []mlir.FoldResult {
@@ -15,7 +19,10 @@ func (op *Op) foldOperation(operation mlir.Operation, constants []mlir.Attribute
 	}
 	last := literalOf(constants[len(constants)-1])
 	switch {
-	case (op == Broadcast || op == Reshape) && !TypeOf(result).Shape.IsDynamic():
+	case op.evaluate != nil && constants[0].IsSplat():
+		// Rounding a float64 result to float32 is exact for these ops, and integers wrap around.
+		return []mlir.FoldResult{{Attr: splat(result.Type(), op.evaluate(literalOf(constants[0]), last))}}
+	case (op == Broadcast || op == Reshape || op == Transpose || op == Slice) && !TypeOf(result).Shape.IsDynamic():
 		return []mlir.FoldResult{{Attr: splat(result.Type(), last)}}
 	case (op == Mul || op == Div) && last.Float == 1 && operation.Operand(0).Type() == result.Type():
 		return []mlir.FoldResult{{Value: operation.Operand(0)}}
@@ -35,6 +42,18 @@ func foldReshape(operation mlir.Operation) mlir.Value {
 		}
 	}
 	return input
+}
+
+// foldTranspose drops a transpose that moves no axis, or that undoes another.
+func foldTranspose(operation mlir.Operation) mlir.Value {
+	input, axes := operation.Operand(0), operation.Attr("axes").I64s()
+	if slices.IsSorted(axes) {
+		return input
+	}
+	if inner := input.DefiningOp(); inner.Is(operation.Name()) && slices.Equal(inner.Attr("axes").I64s(), inverse(axes)) {
+		return inner.Operand(0)
+	}
+	return mlir.Value{}
 }
 
 func foldEqualChoices(operation mlir.Operation) mlir.Value {

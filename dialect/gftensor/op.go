@@ -19,6 +19,10 @@ const (
 	Reduction
 	// Structural ops make or move elements without computing on them.
 	Structural
+	// Linear ops give sums of elements, or of products of two.
+	Linear
+	// Mark ops pass a value on unchanged, and steer its gradient.
+	Mark
 )
 
 // An Op is everything that the compiler knows of one gf_tensor operation.
@@ -32,9 +36,17 @@ type Op struct {
 	Accepts Class
 	// Masked says that the first operand is a bool, whatever the others are.
 	Masked bool
+	// Indices counts the last operands that are integers, whatever the others are.
+	Indices int
 	// Compares says that the result is a bool.
-	Compares    bool
+	Compares bool
+	// Converts, if set, is the class of the result, whose dtype is a parameter.
+	Converts    Class
 	Commutative bool
+	// Attributes names the Params that the op has as properties.
+	Attributes []string
+	// Shaped says that the shape of the result is a parameter.
+	Shaped bool
 	// Cost is roughly the number of instructions for one element.
 	Cost int64
 
@@ -46,21 +58,32 @@ type Op struct {
 	Combine  *Op
 	Identity func(DType) Literal
 
-	// shape is the shape rule of a structural op.
-	shape func(operands []Type, p Params) error
+	// Derive has a rule for each operand; it is nil where no gradient flows.
+	Derive []Rule
+
+	// shape is the shape rule of an op that is neither pointwise nor a reduction.
+	shape func(operands []Type, p Params) (Shape, error)
 	fold  func(op mlir.Operation) mlir.Value
-	def   *mlir.OpDef
+	// evaluate computes the op on constants, of which only one field matters.
+	evaluate func(x, y Literal) Literal
+	def      *mlir.OpDef
 }
 
 // Params is what an op needs besides its operands.
 type Params struct {
-	Axes  []int64 // reductions: ascending
-	Shape Shape   // structural ops: the result's
-	DType DType   // cast and ops without operands: the result's
-	Value Literal // constant
+	Axes        []int64 // ascending for a reduction; one for an op along an axis; all for transpose
+	Start, Step int64   // slice and spread; cumsum has a Step of 1 or -1
+	Shape       Shape   // shaped ops: the result's
+	DType       DType   // ops that convert or have no operands: the result's
+	Value       Literal // constant
 }
 
 var table []*Op
+
+// named lets rules use ops, themselves included, with no cycle of initialization.
+func named(name string) *Op {
+	return table[slices.IndexFunc(table, func(op *Op) bool { return op.Name == name })]
+}
 
 // Ops returns the op table.
 func Ops() []*Op { return slices.Clone(table) }
@@ -81,6 +104,11 @@ func (op *Op) Infer(operands []Type, p Params) (Type, error) {
 	if err != nil {
 		return Type{}, err
 	}
+	if op.Shaped {
+		if err := p.Shape.Check(); err != nil {
+			return Type{}, err
+		}
+	}
 	var shape Shape
 	switch op.Kind {
 	case Pointwise:
@@ -91,10 +119,8 @@ func (op *Op) Infer(operands []Type, p Params) (Type, error) {
 		}
 	case Reduction:
 		shape, err = reducedShape(operands[0].Shape, p.Axes)
-	case Structural:
-		if shape, err = p.Shape, p.Shape.Check(); err == nil {
-			err = op.shape(operands, p)
-		}
+	default:
+		shape, err = op.shape(operands, p)
 	}
 	if err != nil {
 		return Type{}, err
@@ -109,6 +135,13 @@ func (op *Op) inferDType(operands []Type, p Params) (DType, error) {
 		}
 		operands = operands[1:]
 	}
+	values := len(operands) - op.Indices
+	for _, index := range operands[values:] {
+		if !index.DType.IsInteger() {
+			return 0, DTypeError(fmt.Sprintf("an index must be %s, not %s", Integers, index.DType))
+		}
+	}
+	operands = operands[:values]
 	shared := p.DType
 	if len(operands) > 0 {
 		shared = operands[0].DType
@@ -123,8 +156,10 @@ func (op *Op) inferDType(operands []Type, p Params) (DType, error) {
 		return 0, DTypeError(fmt.Sprintf("the dtype must be %s, not %s", op.Accepts, shared))
 	case op.Compares:
 		return Bool, nil
-	case op == Cast:
+	case op.Converts.Has(p.DType):
 		return p.DType, nil
+	case op.Converts != 0:
+		return 0, DTypeError(fmt.Sprintf("the result must be %s, not %s", op.Converts, p.DType))
 	}
 	return shared, nil
 }

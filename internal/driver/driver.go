@@ -66,10 +66,12 @@ func (s scope) run(ctx context.Context, piece segment) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	p, arguments := program.Abstract(piece.steps, piece.outputs)
+	p, arguments, err := piece.abstract()
+	if err != nil {
+		return err
+	}
 	run := &Run{program: p, cpu: s.CPU}
 	var results []*rt.Buffer
-	var err error
 	if s.compiles(piece) {
 		results, err = s.runCompiled(ctx, run, arguments)
 	} else {
@@ -84,8 +86,15 @@ func (s scope) run(ctx context.Context, piece segment) error {
 		output.Settle(results[i], run)
 	}
 	for _, step := range piece.steps {
-		if endsCall(step) {
-			step.Call.Observer.(*Watch).ran(step.Call, run)
+		if watch := watchOf(step); watch != nil {
+			watch.ran(step.Call, run)
+		}
+		if step.Grad != nil && step.Begins() {
+			for _, forward := range step.Grad.Steps {
+				if watch := watchOf(forward); watch != nil {
+					watch.ranBackward(step.Node, run)
+				}
+			}
 		}
 	}
 	return nil

@@ -58,12 +58,12 @@ func attend(g *relation.Stored, reducer string, width int64) *expr.Node {
 	return must(expr.Record(expr.Request{
 		Name: "attend", Graph: g, Src: x, Dst: x, Edge: expr.Fields{"w": random(2, g.NumEdges)},
 		Reducer: expr.Reducer{Name: reducer, Empty: expr.Int(3)}, Observer: new(Watch),
-		Message: func(src, dst, edge expr.Fields) (*expr.Node, error) {
+		Message: func(src, dst, edge expr.Fields) ([]*expr.Node, error) {
 			score := must(expr.Mean(op(gftensor.Mul, src["x"], op(gftensor.Tanh, dst["x"])), expr.Over{}))
-			return op(gftensor.Mul, op(gftensor.Add, op(gftensor.Sigmoid, score), edge["w"]), src["x"]), nil
+			return []*expr.Node{op(gftensor.Mul, op(gftensor.Add, op(gftensor.Sigmoid, score), edge["w"]), src["x"])}, nil
 		},
-		Update: func(dst expr.Fields, aggregate *expr.Node) ([]*expr.Node, error) {
-			return []*expr.Node{op(gftensor.Sub, aggregate, dst["x"])}, nil
+		Update: func(dst expr.Fields, aggregate []*expr.Node) ([]*expr.Node, error) {
+			return []*expr.Node{op(gftensor.Sub, aggregate[0], dst["x"])}, nil
 		},
 	})).Results[0]
 }
@@ -83,7 +83,10 @@ type trial struct {
 func newTrial(n *expr.Node) trial {
 	outputs := []*expr.Node{n}
 	steps := expr.Pending(outputs)
-	p, arguments := program.Abstract(steps, outputs)
+	p, arguments, err := program.Abstract(steps, outputs)
+	if err != nil {
+		panic(err)
+	}
 	results, _, err := reference.Evaluate(context.Background(), steps, outputs)
 	return trial{compile.Job{Source: p.Emit}, arguments, floatsOf(must(results, err)[0])}
 }

@@ -33,7 +33,10 @@ func RunOf(ctx context.Context, n *expr.Node) (*Run, error) {
 			return nil, err
 		}
 	}
-	p, _ := program.Abstract(last.steps, last.outputs)
+	p, _, err := last.abstract()
+	if err != nil {
+		return nil, err
+	}
 	run := &Run{program: p, cpu: s.CPU}
 	if s.Backend == Reference {
 		run.Backend = Reference

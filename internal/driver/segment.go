@@ -1,13 +1,25 @@
 package driver
 
-import "github.com/graphfold/graphfold/internal/expr"
+import (
+	"errors"
+	"slices"
+
+	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/program"
+	"github.com/graphfold/graphfold/internal/rt"
+)
 
 // Pending work up to these sizes is one program. More is most likely a loop
-// that never read a value, and is cut after each call: the pieces repeat, so
-// they compile once.
+// that never read a value, and is cut after each call or gradient: the pieces
+// repeat, so they compile once. A program with a gradient may be larger, since
+// it shares work with its forward pass.
 const (
 	maxProgramOps   = 128
 	maxProgramCalls = 4
+	maxTrainOps     = 1024
+	maxTrainCalls   = 16
+	maxProgramGrads = 3
 )
 
 // A segment is the steps of one program and those of its values that outlive it.
@@ -16,40 +28,78 @@ type segment struct {
 	outputs []*expr.Node
 }
 
-func endsCall(step expr.Step) bool {
-	return step.Call != nil && step.Node == step.Call.Results[len(step.Call.Results)-1]
+func endsGrad(step expr.Step) bool { return step.Grad != nil && step.Ends() }
+
+func fits(steps []expr.Step) bool {
+	grads := 0
+	for _, step := range steps {
+		if endsGrad(step) {
+			grads++
+		}
+	}
+	ops, calls := expr.Size(steps)
+	if grads == 0 {
+		return ops <= maxProgramOps && calls <= maxProgramCalls
+	}
+	return ops <= maxTrainOps && calls <= maxTrainCalls && grads <= maxProgramGrads
+}
+
+// cutAfter cuts steps after each that ends says so of, given the length of the piece so far.
+func cutAfter(steps []expr.Step, ends func(step expr.Step, length int) bool) (pieces [][]expr.Step) {
+	start := 0
+	for i, step := range steps {
+		if i == len(steps)-1 || step.Ends() && ends(step, i+1-start) {
+			pieces, start = append(pieces, steps[start:i+1]), i+1
+		}
+	}
+	return pieces
+}
+
+func cutBySize(steps []expr.Step) (pieces [][]expr.Step) {
+	if fits(steps) {
+		return [][]expr.Step{steps}
+	}
+	for _, stretch := range cutAfter(steps, func(step expr.Step, _ int) bool { return endsGrad(step) }) {
+		if fits(stretch) {
+			pieces = append(pieces, stretch)
+			continue
+		}
+		pieces = append(pieces, cutAfter(stretch, func(step expr.Step, length int) bool { return step.Op == nil || length >= maxProgramOps })...)
+	}
+	return pieces
 }
 
 // segments returns, in order, the programs that give the roots their values.
 func segments(roots []*expr.Node) []segment {
 	steps := expr.Pending(roots)
-	calls := 0
-	for _, step := range steps {
-		if endsCall(step) {
-			calls++
-		}
-	}
-	whole := calls <= maxProgramCalls && len(steps) <= maxProgramOps
-
 	var pieces []segment
 	home := make(map[*expr.Node]int, len(steps))
 	outlives := make(map[*expr.Node]bool, len(roots))
-	start := 0
-	for i, step := range steps {
-		home[step.Node] = len(pieces)
-		for _, arg := range step.Args {
-			if piece, ok := home[arg]; ok && piece != len(pieces) {
-				outlives[arg] = true
+	here := func(check expr.Check) bool {
+		piece, ok := home[check.Index]
+		return ok && piece == len(pieces)-1
+	}
+	for _, stretch := range cutBySize(steps) {
+		for i, step := range stretch {
+			// Indices are checked between programs.
+			if i == 0 || slices.ContainsFunc(step.Checks, here) {
+				pieces = append(pieces, segment{})
 			}
-		}
-		if step.Call != nil {
-			// A call is costly and its results are stored anyway, so they are kept for later reads.
-			outlives[step.Node] = true
-		}
-		full := step.Call == nil && i+1-start >= maxProgramOps
-		if i == len(steps)-1 || !whole && (full || endsCall(step)) {
-			// The copy lets a finished piece be collected.
-			pieces, start = append(pieces, segment{steps: append([]expr.Step(nil), steps[start:i+1]...)}), i+1
+			last := len(pieces) - 1
+			home[step.Node], pieces[last].steps = last, append(pieces[last].steps, step)
+			for _, arg := range step.Args {
+				if piece, ok := home[arg]; ok && piece != last {
+					outlives[arg] = true
+				}
+			}
+			// Calls and gradients are costly and their results are stored anyway, so they are kept
+			// for later reads. So are parameters, and the loss that a gradient was taken of.
+			outlives[step.Node] = step.Op == nil || step.Node.Leaf()
+			if endsGrad(step) {
+				for _, output := range step.Grad.Outputs {
+					outlives[output] = outlives[output] || output.Shape.Elements() == 1
+				}
+			}
 		}
 	}
 	for _, root := range roots {
@@ -63,20 +113,28 @@ func segments(roots []*expr.Node) []segment {
 	return pieces
 }
 
+// abstract checks the segment's indices, and returns its program. The segments before it must have run.
+func (s segment) abstract() (*program.Program, []rt.Argument, error) {
+	for _, step := range s.steps {
+		for _, check := range step.Checks {
+			if mistake := (*fault.Error)(nil); errors.As(check.Verify(), &mistake) {
+				if mistake.File, mistake.Line = check.Site.Position(); check.Site == nil {
+					mistake.File, mistake.Line = step.Node.Site().Position()
+				}
+				return nil, nil, mistake
+			}
+		}
+	}
+	return program.Abstract(s.steps, s.outputs)
+}
+
 // referenceElements is the size up to which "auto" evaluates and does not compile.
 const referenceElements = 4096
 
 // isSmall reports whether the segment holds no graph and only small tensors.
 func (s segment) isSmall() bool {
-	for _, step := range s.steps {
-		if step.Call != nil || step.Node.Shape.Elements() > referenceElements {
-			return false
-		}
-		for _, arg := range step.Args {
-			if arg.Shape.Elements() > referenceElements {
-				return false
-			}
-		}
-	}
-	return true
+	large := func(n *expr.Node) bool { return n.Shape.Elements() > referenceElements }
+	return !slices.ContainsFunc(expr.WithHistory(s.steps), func(step expr.Step) bool {
+		return step.Call != nil || large(step.Node) || slices.ContainsFunc(step.Args, large)
+	})
 }

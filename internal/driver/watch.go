@@ -19,7 +19,11 @@ type CacheInfo struct {
 type Watch struct {
 	mu       sync.Mutex
 	pending  *expr.Call // the last call, until it has run
+	serial   uint64     // of the last call's first result
 	last     *Run
+	// gradient is the last one taken through that call, until backward has run.
+	gradient *expr.Node
+	backward *Run
 	headline string
 	cache    CacheInfo
 }
@@ -28,17 +32,69 @@ type Watch struct {
 func (w *Watch) Called(call *expr.Call) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.pending, w.last = call, nil
+	w.pending, w.serial, w.last = call, call.Results[0].Serial(), nil
+	w.gradient, w.backward = nil, nil
 	w.headline = describe(call)
 }
 
+// watchOf returns the Watch of the call that a step ends, or nil.
+func watchOf(step expr.Step) *Watch {
+	if step.Call == nil || !step.Ends() {
+		return nil
+	}
+	watch, _ := step.Call.Observer.(*Watch)
+	return watch
+}
+
+// Differentiated notes a gradient that flows through a call.
+func (w *Watch) Differentiated(call *expr.Call, gradient *expr.Node) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.serial == call.Results[0].Serial() {
+		w.gradient, w.backward = gradient, nil
+	}
+}
+
+func (w *Watch) ranBackward(gradient *expr.Node, run *Run) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.gradient == gradient {
+		w.gradient, w.backward = nil, run
+	}
+}
+
+// Explain describes the last call, and the last gradient taken through it.
+func (w *Watch) Explain(ctx context.Context) (string, error) {
+	run, err := w.Last(ctx)
+	if err != nil {
+		return "", err
+	}
+	w.mu.Lock()
+	text, gradient, backward := w.headline, w.gradient, w.backward
+	w.mu.Unlock()
+	if gradient != nil {
+		if backward, err = RunOf(ctx, gradient); err != nil {
+			return "", err
+		}
+	}
+	forward, err := run.Explain()
+	if err != nil || backward == nil || backward == run {
+		return text + forward, err
+	}
+	more, err := backward.Explain()
+	return text + forward + "the program of its gradient:\n" + more, err
+}
+
 func describe(call *expr.Call) string {
-	g, indices := call.Graph, "int32"
+	g, indices, reducer := call.Graph, "int32", "none; the results are the messages"
+	if call.Algebra != nil {
+		reducer = call.Reducer.String()
+	}
 	if g.Wide {
 		indices = "int64"
 	}
 	return fmt.Sprintf("relation: stored, %d sources, %d destinations, %d edges, %s indices\nreducer: %s\n",
-		g.NumSrc, g.NumDst, g.NumEdges, indices, call.Reducer)
+		g.NumSrc, g.NumDst, g.NumEdges, indices, reducer)
 }
 
 func (w *Watch) ran(call *expr.Call, run *Run) {
@@ -61,15 +117,15 @@ func (w *Watch) CacheInfo() CacheInfo {
 	return w.cache
 }
 
-// Last returns the run of the last call, and a description of its graph and reducer.
-func (w *Watch) Last(ctx context.Context) (run *Run, headline string, err error) {
+// Last returns the run of the last call.
+func (w *Watch) Last(ctx context.Context) (run *Run, err error) {
 	w.mu.Lock()
-	pending, run, headline := w.pending, w.last, w.headline
+	pending, run := w.pending, w.last
 	w.mu.Unlock()
 	if pending != nil {
 		run, err = RunOf(ctx, pending.Results[0])
 	} else if run == nil {
 		err = fault.New(fault.ErrKey, "the kernel has not been called yet, so it has no stages; call it first")
 	}
-	return run, headline, err
+	return run, err
 }

@@ -20,11 +20,16 @@ type Request struct {
 	Reducer        Reducer
 	// Message and Update are called once, with one edge's or node's fields.
 	// Update may be nil.
-	Message func(src, dst, edge Fields) (*Node, error)
-	Update  func(dst Fields, aggregate *Node) ([]*Node, error)
+	Message func(src, dst, edge Fields) ([]*Node, error)
+	Update  func(dst Fields, aggregate []*Node) ([]*Node, error)
+	// PerEdge asks for the messages themselves; Reducer and Update are then not used.
+	PerEdge bool
 	// Observer is whatever the driver should tell about runs of the call.
 	Observer any
 }
+
+// Position names a field that every destination and edge has: its number, as an int64.
+const Position = "\x00position"
 
 // A Field is a tensor with a row for each source, destination or edge.
 type Field struct {
@@ -40,6 +45,7 @@ type Call struct {
 	// Params are the whole tensors that Message and Update read.
 	Params  []*Node
 	Reducer Reducer
+	// Algebra is nil if the results are the messages, a row for each edge.
 	Algebra *Algebra
 	// Message takes a row of each field in Src, Dst and Edge. Update, if there
 	// is one, takes a row of each field in Dst and then the aggregate.
@@ -57,46 +63,69 @@ func Record(r Request) (*Call, error) {
 	if err := cmp.Or(srcErr, dstErr, edgeErr); err != nil {
 		return nil, err
 	}
+	dst, edge = append(dst, numbering(r.Graph.NumDst)), append(edge, numbering(r.Graph.NumEdges))
 	c := &Call{Name: r.Name, Graph: r.Graph, Src: src, Dst: dst, Edge: edge, Reducer: r.Reducer, Observer: r.Observer}
 	var err error
 	c.Message, err = trace("edge", rowTypes(src, dst, edge), (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
-		message, err := r.Message(named(src, rows), named(dst, rows[len(src):]), named(edge, rows[len(src)+len(dst):]))
-		return []*Node{message}, err
+		return r.Message(named(src, rows), named(dst, rows[len(src):]), named(edge, rows[len(src)+len(dst):]))
 	})
 	if err != nil {
 		return nil, err
 	}
-	if c.Algebra, err = r.Reducer.record(c.Message.Results[0].Type); err != nil {
-		return nil, err
+	if len(c.Message.Results) == 0 {
+		return nil, fault.Value("the edge function returns no tensor")
 	}
-	results := c.Algebra.Finalize.Results
-	if r.Update != nil {
-		update, err := trace("node", append(rowTypes(dst), results[0].Type), (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
-			return r.Update(named(dst, rows), rows[len(dst)])
-		})
-		if err != nil {
+	if !r.PerEdge {
+		if err := c.recordRow(r); err != nil {
 			return nil, err
-		}
-		if c.Update, results = &update, update.Results; len(results) == 0 {
-			return nil, fault.Value("the node function returns no tensor")
 		}
 	}
 	c.dropUnreadFields()
-	return c, c.makeResults(results)
+	checks, err := c.checks()
+	if err != nil {
+		return nil, err
+	}
+	return c, c.makeResults(checks)
 }
 
-func (c *Call) makeResults(rows []*Node) error {
-	def := &Def{Call: c}
+func numbering(count int64) Field {
+	numbers, _ := Iota(count) // A graph's counts are valid lengths.
+	return Field{Position, numbers}
+}
+
+// recordRow records what becomes of the messages.
+func (c *Call) recordRow(r Request) (err error) {
+	if c.Algebra, err = r.Reducer.record(typesOf(c.Message.Results)); err != nil || r.Update == nil {
+		return err
+	}
+	update, err := trace("node", append(rowTypes(c.Dst), typesOf(c.Algebra.Finalize.Results)...), (*captures)(&c.Params),
+		func(rows []*Node) ([]*Node, error) { return r.Update(named(c.Dst, rows), rows[len(c.Dst):]) })
+	if c.Update = &update; err == nil && len(update.Results) == 0 {
+		return fault.Value("the node function returns no tensor")
+	}
+	return err
+}
+
+func (c *Call) makeResults(checks []Check) error {
+	def := &Def{Call: c, Checks: checks}
 	for _, field := range slices.Concat(c.Src, c.Dst, c.Edge) {
 		def.Args = append(def.Args, field.Node)
 	}
-	def.Args = slices.Concat(def.Args, c.Params, c.Algebra.Params)
+	def.Args = append(def.Args, c.Params...)
+	rows, count := c.Message.Results, c.Graph.NumEdges
+	if c.Algebra != nil {
+		def.Args = append(def.Args, c.Algebra.Params...)
+		rows, count = cmp.Or(c.Update, &c.Algebra.Finalize).Results, c.Graph.NumDst
+	}
+	for _, check := range checks {
+		def.Args = append(def.Args, check.Index)
+	}
 	for _, row := range rows {
-		t := row.Rows(c.Graph.NumDst)
+		t := row.Rows(count)
 		if err := CheckType(t); err != nil {
 			return err
 		}
-		c.Results = append(c.Results, newNode(t, nil, &State{Def: def}))
+		c.Results = append(c.Results, define(t, nil, def))
 	}
 	return nil
 }
@@ -156,6 +185,6 @@ func (c *Call) dropUnreadFields() {
 	}
 	c.Message.Args = messageArgs
 	if c.Update != nil {
-		c.Update.Args = append(updateArgs, c.Update.Args[len(c.Update.Args)-1])
+		c.Update.Args = append(updateArgs, c.Update.Args[len(c.Update.Args)-len(c.Algebra.Finalize.Results):]...)
 	}
 }

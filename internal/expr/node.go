@@ -9,6 +9,7 @@ package expr
 
 import (
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -32,6 +33,10 @@ type Node struct {
 	serial uint64
 	// scope is the function of one edge or node that the value belongs to, or nil.
 	scope *scope
+	// tracked says that gradients can flow through the node; at a leaf they stop.
+	tracked, leaf bool
+	// indexing holds what is known of the node's value as indices.
+	indexing atomic.Pointer[indexing]
 	site  atomic.Pointer[Site]
 	state atomic.Pointer[State]
 }
@@ -41,16 +46,40 @@ type Node struct {
 type State struct {
 	Def  *Def
 	Data *rt.Buffer
+	// History is the Def that a tracked node keeps once it has Data.
+	History *Def
 	// Origin is whatever the driver keeps about the run that gave Data.
 	Origin any
 }
 
-// A Def is one operation: a tensor op, or one result of a Call.
+// A Def is one operation: a tensor op, a Call or a Grad. All results of one share it.
 type Def struct {
 	Op     *gftensor.Op
 	Params gftensor.Params
 	Call   *Call
-	Args   []*Node
+	Grad   *Grad
+	// Args is every whole tensor that must have a value first.
+	Args []*Node
+	// Checks must pass before the operation runs. Their indices are among Args.
+	Checks []Check
+}
+
+// Siblings returns all results of a Call or a Grad, and nil for a tensor op.
+func (d *Def) Siblings() []*Node {
+	switch {
+	case d.Call != nil:
+		return d.Call.Results
+	case d.Grad != nil:
+		return d.Grad.Results
+	}
+	return nil
+}
+
+// define returns a result of a Def, which is tracked if it is a float and an argument is.
+func define(t Type, within *scope, def *Def) *Node {
+	n := newNode(t, within, &State{Def: def})
+	n.tracked = t.DType.IsFloat() && def.Op != gftensor.Detach && slices.ContainsFunc(def.Args, (*Node).Tracked)
+	return n
 }
 
 var serials atomic.Uint64
@@ -67,11 +96,15 @@ func FromBuffer(t Type, data *rt.Buffer) *Node { return newNode(t, nil, &State{D
 // State returns the node's present state.
 func (n *Node) State() *State { return n.state.Load() }
 
-// Settle gives the node its value and lets go of what it was computed from.
-// The first value stays.
+// Settle gives the node its value and, unless gradients may need that, lets go
+// of what it was computed from. The first value stays.
 func (n *Node) Settle(data *rt.Buffer, origin any) {
 	if pending := n.State(); pending.Data == nil {
-		n.state.CompareAndSwap(pending, &State{Data: data, Origin: origin})
+		settled := &State{Data: data, Origin: origin}
+		if n.tracked && !n.leaf {
+			settled.History = pending.Def
+		}
+		n.state.CompareAndSwap(pending, settled)
 	}
 }
 
@@ -87,8 +120,26 @@ func (n *Node) CheckReadable() error {
 		"choose between values with gf.where(mask, a, b)", n.scope.name)
 }
 
-// record adds an op whose operands already have the dtypes that it wants.
+// record adds an op whose operands already have the dtypes that it wants. One
+// that does not take 16-bit floats runs in float32, and its result is rounded back.
 func record(op *gftensor.Op, p gftensor.Params, args ...*Node) (*Node, error) {
+	half := slices.IndexFunc(args, func(arg *Node) bool { return gftensor.Halves.Has(arg.DType) && !op.Accepts.Has(arg.DType) })
+	if half < 0 {
+		return recordAsIs(op, p, args)
+	}
+	var c chain
+	widened := make([]*Node, len(args))
+	for i, arg := range args {
+		widened[i] = c.convert(arg, arg.DType.Computed())
+	}
+	n := c.then(func() (*Node, error) { return recordAsIs(op, p, widened) })
+	if c.err == nil && n.DType == gftensor.Float32 {
+		n = c.convert(n, args[half].DType)
+	}
+	return c.result(n)
+}
+
+func recordAsIs(op *gftensor.Op, p gftensor.Params, args []*Node) (*Node, error) {
 	var within *scope
 	types := make([]Type, len(args))
 	for i, arg := range args {
@@ -112,7 +163,13 @@ func record(op *gftensor.Op, p gftensor.Params, args ...*Node) (*Node, error) {
 			return nil, err
 		}
 	}
-	return newNode(t, within, &State{Def: &Def{Op: op, Params: p, Args: args}}), nil
+	def := &Def{Op: op, Params: p, Args: args}
+	if within == nil {
+		if def.Checks, err = checksOf(def, t); err != nil {
+			return nil, err
+		}
+	}
+	return define(t, within, def), nil
 }
 
 // constant returns a value that is part of the program's text.
@@ -136,6 +193,14 @@ func (c *chain) apply(op *gftensor.Op, operands ...Operand) *Node {
 		return nil
 	}
 	return c.keep(Pointwise(op, operands...))
+}
+
+func (c *chain) convert(x Operand, d DType) *Node {
+	return c.then(func() (*Node, error) { return Convert(x, d) })
+}
+
+func (c *chain) reshape(x *Node, shape Shape) *Node {
+	return c.then(func() (*Node, error) { return Reshape(x, shape) })
 }
 
 func (c *chain) then(next func() (*Node, error)) *Node {

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/fault"
 )
@@ -30,6 +32,9 @@ func Pointwise(op *gftensor.Op, operands ...Operand) (*Node, error) {
 	if op == gftensor.Floor && !shared.IsFloat() {
 		return Convert(operands[0], shared)
 	}
+	if gftensor.Halves.Has(shared) {
+		return pointwiseOnHalves(op, operands, shared)
+	}
 	shared = acceptedBy(op, shared)
 	args := make([]*Node, len(operands))
 	for i, operand := range operands {
@@ -50,6 +55,22 @@ func Pointwise(op *gftensor.Op, operands ...Operand) (*Node, error) {
 		}
 	}
 	return record(op, gftensor.Params{}, args...)
+}
+
+// pointwiseOnHalves computes in float32, so that plain numbers keep their precision.
+func pointwiseOnHalves(op *gftensor.Op, operands []Operand, half DType) (*Node, error) {
+	var c chain
+	widened := slices.Clone(operands)
+	for i, operand := range operands {
+		if operand.dtype() == half {
+			widened[i] = c.convert(operand, gftensor.Float32)
+		}
+	}
+	n := c.apply(op, widened...)
+	if !op.Compares {
+		n = c.convert(n, half)
+	}
+	return c.result(n)
 }
 
 // promote returns the dtype in which the operands meet.
@@ -91,7 +112,7 @@ func allFit(operands []Operand, d DType) bool {
 // acceptedBy widens a dtype to one that the op takes, where that is natural.
 func acceptedBy(op *gftensor.Op, d DType) DType {
 	switch {
-	case op.Accepts.Has(d), op == gftensor.Neg, op == gftensor.Sub:
+	case op.Accepts.Has(d.Computed()), op == gftensor.Neg, op == gftensor.Sub:
 		return d // Negating a bool is more often a slip for ~ than meant.
 	case op.Accepts == gftensor.Floats:
 		return gftensor.Float32

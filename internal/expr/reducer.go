@@ -2,121 +2,193 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/fault"
 )
 
-// A Reducer says how the messages of a row combine: Name is sum, mean, max or min.
+// A Reducer says how the messages of a row combine. Without Custom, Name is one
+// of sum, mean, max, min, prod and online_softmax.
 type Reducer struct {
 	Name string
-	// Empty is what a row with no edge gives, except for sum.
-	Empty Number
+	// Empty is what a row with no edge gives, for mean, max and min.
+	Empty  Number
+	Custom *Rules
 }
 
 func (r Reducer) String() string {
-	if r.Name == "sum" {
-		return "sum"
+	if r.Custom == nil && slices.Contains([]string{"mean", "max", "min"}, r.Name) {
+		return fmt.Sprintf("%s(empty=%s)", r.Name, r.Empty)
 	}
-	return fmt.Sprintf("%s(empty=%s)", r.Name, r.Empty)
+	return r.Name
 }
 
-// An Algebra is a reducer recorded for one type of message.
+// A Rule is one function of a reducer. Its results may be plain numbers.
+type Rule = func(args []*Node) ([]Operand, error)
+
+// Rules define a reducer over a state of one or more tensors, whose types are
+// those that Lift gives. Combine takes one state and then another. A nil Lift or
+// Finalize passes its arguments on.
+type Rules struct {
+	Identity, Lift, Combine, Finalize Rule
+	Commutative                       bool
+	// share is the region of that name in gf.reducer, or nil.
+	share Rule
+}
+
+// An Algebra is a reducer recorded for some types of message.
 type Algebra struct {
 	Name        string
 	Commutative bool
-	// Params are the whole tensors that the four regions read.
+	// Params are the whole tensors that the regions read.
 	Params                            []*Node
 	Identity, Lift, Combine, Finalize Region
+	// Share is nil unless the reducer has a cheaper gradient than its Combine shows.
+	Share *Region
+}
+
+// Regions returns the functions in the order of gf.reducer's regions.
+func (a *Algebra) Regions() []*Region {
+	regions := []*Region{&a.Identity, &a.Lift, &a.Combine, &a.Finalize}
+	if a.Share != nil {
+		regions = append(regions, a.Share)
+	}
+	return regions
+}
+
+func passOn(args []*Node) ([]Operand, error) { return operandsOf(args...), nil }
+
+func operandsOf(nodes ...*Node) []Operand {
+	operands := make([]Operand, len(nodes))
+	for i, n := range nodes {
+		operands[i] = n
+	}
+	return operands
+}
+
+// record computes on 16-bit messages in float32, and rounds the results back.
+func (r Reducer) record(messages []Type) (*Algebra, error) {
+	float, computed := gftensor.Float32, slices.Clone(messages)
+	for i, message := range slices.Backward(messages) {
+		if computed[i].DType = message.DType.Computed(); message.DType.IsFloat() {
+			float = message.DType
+		}
+	}
+	rules, err := r.rules(computed)
+	if err != nil {
+		return nil, err
+	}
+	a := &Algebra{Name: r.Name, Commutative: rules.Commutative}
+	t := tracer{params: (*captures)(&a.Params), float: float.Computed()}
+	a.Lift = t.trace("edge", messages, t.natural("lift", rules.Lift, DType.Computed, DType.Computed))
+	state := typesOf(a.Lift.Results)
+	a.Identity = t.trace("row", nil, conforming("identity", rules.Identity, state))
+	a.Combine = t.trace("edge", slices.Concat(state, state), conforming("combine", rules.Combine, state))
+	a.Finalize = t.trace("row", state, t.natural("finalize", rules.Finalize, DType.Computed, func(d DType) DType {
+		if d == float.Computed() {
+			return float
+		}
+		return d
+	}))
+	if rules.share != nil {
+		share := t.trace("edge", slices.Concat(state, state), conforming("share", rules.share, state))
+		a.Share = &share
+	}
+	return a, t.err
 }
 
 type function = func(args []*Node) ([]*Node, error)
 
-// rules are the four functions of an algebra; a state is a list of tensors.
-type rules struct{ identity, lift, combine, finalize function }
-
-func (r Reducer) record(message Type) (*Algebra, error) {
-	rules, err := r.rules(message)
-	if err != nil {
-		return nil, err
-	}
-	a := &Algebra{Name: r.Name, Commutative: true}
-	params := (*captures)(&a.Params)
-	if a.Identity, err = trace("row", nil, params, rules.identity); err != nil {
-		return nil, err
-	}
-	state := typesOf(a.Identity.Results)
-	if a.Lift, err = trace("edge", []Type{message}, params, rules.lift); err != nil {
-		return nil, err
-	}
-	if a.Combine, err = trace("edge", append(state, state...), params, rules.combine); err != nil {
-		return nil, err
-	}
-	a.Finalize, err = trace("row", state, params, rules.finalize)
-	return a, err
+// A tracer records the regions of one algebra, and keeps the first error.
+type tracer struct {
+	params *captures
+	// float is the dtype of a plain float that no state gives one.
+	float DType
+	err   error
 }
 
-func (r Reducer) rules(message Type) (rules, error) {
-	d := message.DType
-	switch r.Name {
-	case "sum":
-		if d == gftensor.Bool {
-			d = gftensor.Int64
+func (t *tracer) trace(name string, args []Type, body function) (region Region) {
+	if t.err == nil {
+		region, t.err = trace(name, args, t.params, body)
+	}
+	return region
+}
+
+// natural returns a rule whose results have types of their own, with dtypes converted on the way in and out.
+func (t *tracer) natural(name string, rule Rule, in, out func(DType) DType) function {
+	if rule == nil {
+		rule = passOn
+	}
+	return func(args []*Node) ([]*Node, error) {
+		var c chain
+		converted := make([]*Node, len(args))
+		for i, arg := range args {
+			converted[i] = c.convert(arg, in(arg.DType))
 		}
-		return monoid(gftensor.Add, Type{Shape: message.Shape, DType: d}, gftensor.Literal{}), nil
-	case "mean":
-		total := monoid(gftensor.Add, Type{Shape: message.Shape, DType: summedForMean(d)}, gftensor.Literal{})
-		return r.counted(total, floating(d), func(c *chain, total, edges *Node) *Node { return c.apply(gftensor.Div, total, edges) })
-	case "max":
-		return r.counted(monoid(gftensor.Maximum, message, d.Lowest()), d, nil)
-	case "min":
-		return r.counted(monoid(gftensor.Minimum, message, d.Highest()), d, nil)
-	}
-	return rules{}, fault.Value("there is no reducer named %q", r.Name)
-}
-
-// monoid combines messages, converted to the state's dtype, with one op.
-func monoid(op *gftensor.Op, state Type, identity gftensor.Literal) rules {
-	single := func(n *Node, err error) ([]*Node, error) { return []*Node{n}, err }
-	return rules{
-		identity: func([]*Node) ([]*Node, error) { return single(constant(state, identity), nil) },
-		lift:     func(message []*Node) ([]*Node, error) { return single(Convert(message[0], state.DType)) },
-		combine:  func(pair []*Node) ([]*Node, error) { return single(Pointwise(op, pair[0], pair[1])) },
-		finalize: func(state []*Node) ([]*Node, error) { return state, nil },
-	}
-}
-
-// counted adds a count of edges to the state of a monoid, so that Empty
-// replaces the result of a row with none and takes no part in any other.
-func (r Reducer) counted(inner rules, result DType, finish func(c *chain, value, edges *Node) *Node) (rules, error) {
-	empty, err := r.Empty.Scalar(result)
-	if err != nil {
-		return rules{}, fault.Value("%s of %s messages: the value for empty rows is wrong: %v", r.Name, result, err)
-	}
-	count := func(n int64) *Node { return constant(Type{DType: gftensor.Int64}, gftensor.Whole(n)) }
-	with := func(f function, n int64) function {
-		return func(args []*Node) ([]*Node, error) {
-			state, err := f(args)
-			return append(state, count(n)), err
+		if c.err != nil {
+			return nil, c.err
 		}
+		operands, err := rule(converted)
+		if err == nil && len(operands) == 0 {
+			return nil, fault.Value("the reducer's %s returns nothing", name)
+		}
+		c.err = err
+		results := make([]*Node, len(operands))
+		for i, operand := range operands {
+			results[i] = c.then(func() (*Node, error) {
+				d := operand.dtype()
+				if _, isNumber := operand.(Number); isNumber && d.IsFloat() {
+					d = t.float
+				}
+				return Convert(operand, out(d))
+			})
+		}
+		return results, c.err
 	}
-	return rules{
-		identity: with(inner.identity, 0),
-		lift:     with(inner.lift, 1),
-		combine: func(pair []*Node) ([]*Node, error) {
-			state, err := inner.combine([]*Node{pair[0], pair[2]})
-			c := chain{err}
-			return append(state, c.apply(gftensor.Add, pair[1], pair[3])), c.err
-		},
-		finalize: func(state []*Node) ([]*Node, error) {
-			var c chain
-			value, edges := state[0], state[1]
-			if finish != nil {
-				value = finish(&c, value, edges)
+}
+
+// conforming returns a rule whose results are brought to the types of the state.
+func conforming(name string, rule Rule, state []Type) function {
+	return func(args []*Node) ([]*Node, error) {
+		if rule == nil {
+			return nil, fault.Type("the reducer has no %s", name)
+		}
+		operands, err := rule(args)
+		if err != nil {
+			return nil, err
+		}
+		if len(operands) != len(state) {
+			return nil, fault.Value("the reducer's %s returns %d values, but its lift returns %d", name, len(operands), len(state))
+		}
+		results := make([]*Node, len(state))
+		for i, operand := range operands {
+			if results[i], err = conform(operand, state[i], fmt.Sprintf("value %d of the reducer's %s", i, name)); err != nil {
+				return nil, err
 			}
-			value = c.then(func() (*Node, error) { return Convert(value, result) })
-			chosen := c.apply(gftensor.Where, c.apply(gftensor.Equal, edges, count(0)), empty, value)
-			return []*Node{chosen}, c.err
-		},
-	}, nil
+		}
+		return results, nil
+	}
+}
+
+func conform(operand Operand, t Type, what string) (*Node, error) {
+	if number, ok := operand.(Number); ok {
+		element, err := number.As(t.DType)
+		if err != nil {
+			return nil, fault.Value("%s does not suit its lift: %v", what, err)
+		}
+		return constant(t, element), nil
+	}
+	n := operand.(*Node)
+	if n.DType.Computed() != t.DType && (n.Scoped() || len(n.Shape) > 0) {
+		return nil, fault.Type("%s is %s, but that of its lift is %s", what, n.DType, t.DType)
+	}
+	if shape, err := gftensor.BroadcastShapes(n.Shape, t.Shape); err != nil || !slices.Equal(shape, t.Shape) {
+		return nil, fault.Value("%s has shape %s, but that of its lift has %s", what, n.Shape, t.Shape)
+	}
+	n, err := Convert(n, t.DType)
+	if err != nil {
+		return nil, err
+	}
+	return BroadcastTo(n, t.Shape)
 }

@@ -118,28 +118,52 @@ func typesOf(nodes []*Node) []Type {
 }
 
 // Pending returns the steps that give the roots their values, in the order in
-// which they were recorded. All results of a call are there if one is.
+// which they were recorded.
 func Pending(roots []*Node) []Step {
+	return collect(roots, func(n *Node) *Def { return n.State().Def })
+}
+
+// collect returns the steps behind the roots, as far as defOf gives them, in the
+// order in which they were recorded. All results of a Def are there if one is.
+func collect(roots []*Node, defOf func(*Node) *Def) []Step {
 	var steps []Step
 	seen := map[*Node]bool{}
 	for todo := slices.Clone(roots); len(todo) > 0; {
 		n := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		def := n.State().Def
+		def := defOf(n)
 		if def == nil || seen[n] {
 			continue
 		}
 		seen[n] = true
-		if def.Call == nil {
+		if def.Op != nil {
 			steps = append(steps, Step{n, def})
-		} else {
-			for _, result := range def.Call.Results {
-				seen[result] = true
-				steps = append(steps, Step{result, def})
-			}
+		}
+		for _, result := range def.Siblings() {
+			seen[result] = true
+			steps = append(steps, Step{result, def})
 		}
 		todo = append(todo, def.Args...)
 	}
-	slices.SortFunc(steps, func(a, b Step) int { return cmp.Compare(a.Node.serial, b.Node.serial) })
+	sortSteps(steps)
 	return steps
 }
+
+// sortSteps keeps the results of one Def together, though other goroutines record between them.
+func sortSteps(steps []Step) {
+	first := func(s Step) uint64 {
+		if s.Op == nil {
+			return s.Siblings()[0].serial
+		}
+		return s.Node.serial
+	}
+	slices.SortFunc(steps, func(a, b Step) int {
+		return cmp.Or(cmp.Compare(first(a), first(b)), cmp.Compare(a.Node.serial, b.Node.serial))
+	})
+}
+
+// Begins reports whether the step is the first result of its Def.
+func (s Step) Begins() bool { return s.Op != nil || s.Node == s.Siblings()[0] }
+
+// Ends reports whether the step is the last result of its Def.
+func (s Step) Ends() bool { return s.Op != nil || s.Node == s.Siblings()[len(s.Siblings())-1] }

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -22,26 +23,67 @@ type abstractor struct {
 	computed  map[*expr.Node]value
 	forms     map[form]value
 	relations map[*relation.Stored]value
+	// reversed holds the graphs whose transposes a gradient needs.
+	reversed map[*relation.Stored]bool
+	// err is the first failure to allocate, after which the program is of no use.
+	err error
 }
 
 // Abstract returns the program that gives the outputs, and the arguments to run
-// it on. Every node that the steps read but do not define must have its value.
-func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Argument) {
+// it on. Every node that the steps read but do not define must have its value,
+// and their checks must have passed.
+func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Argument, error) {
 	a := abstractor{
 		Program:  new(Program),
 		computed: map[*expr.Node]value{}, forms: map[form]value{}, relations: map[*relation.Stored]value{},
 	}
+	steps = expr.WithHistory(steps)
+	recomputed := a.surveyGradients(steps)
 	for _, step := range steps {
-		if step.Call == nil {
+		switch {
+		case step.Op != nil:
 			a.tensorOp(step)
-		} else if step.Node == step.Call.Results[0] {
+		case step.Begins() && step.Call != nil:
 			a.call(step.Call)
+		case step.Begins():
+			a.grad(step.Grad)
+		}
+		if step.Node.State().Data != nil && !recomputed[step.Node] {
+			a.markKnown(step.Node)
 		}
 	}
 	for _, output := range outputs {
 		a.main.results = append(a.main.results, a.computed[output])
 	}
-	return a.Program, a.arguments
+	return a.Program, a.arguments, a.err
+}
+
+// surveyGradients notes what the gradients among the steps need, and returns the nodes that they want recomputed.
+func (a *abstractor) surveyGradients(steps []expr.Step) map[*expr.Node]bool {
+	recomputed := map[*expr.Node]bool{}
+	a.reversed = map[*relation.Stored]bool{}
+	for _, step := range steps {
+		if step.Grad == nil || !step.Begins() {
+			continue
+		}
+		for _, forward := range step.Grad.Steps {
+			recomputed[forward.Node] = step.Grad.Checkpoint == gftensor.Recompute
+			if forward.Call != nil && slices.ContainsFunc(forward.Call.Src, expr.Field.Tracked) {
+				a.reversed[forward.Call.Graph] = true
+			} else if forward.Op == gftensor.Gather || forward.Op == gftensor.SegmentSum {
+				graph := a.keep(forward.Checks[0].Relation())
+				if a.err == nil {
+					a.reversed[graph], a.reversed[a.keep(graph.Transpose())] = true, true
+				}
+			}
+		}
+	}
+	return recomputed
+}
+
+func (a *abstractor) keep(graph *relation.Stored, err error) *relation.Stored {
+	a.err = cmp.Or(a.err, err)
+	return graph
 }
 
 func typeIn(f form) gftensor.Type {
@@ -69,6 +111,14 @@ func (a *abstractor) input(t gftensor.Type, data *rt.Buffer, size int64) value {
 
 func (a *abstractor) size(n int64) value { return a.input(gftensor.Type{}, nil, n) }
 
+// data passes the value of a node as an argument.
+func (a *abstractor) data(f form) value {
+	if f.dynamic {
+		return a.input(typeIn(f), f.node.State().Data, f.node.Shape[0])
+	}
+	return a.input(f.node.Type, f.node.State().Data, 0)
+}
+
 // get returns a node in the wanted form.
 func (a *abstractor) get(n *expr.Node, dynamic bool) value {
 	wanted := form{n, dynamic}
@@ -77,10 +127,11 @@ func (a *abstractor) get(n *expr.Node, dynamic bool) value {
 		return v
 	}
 	switch v, ok = a.computed[n]; {
-	case !ok && dynamic:
-		v = a.input(typeIn(wanted), n.State().Data, n.Shape[0])
+	case !ok && n.Tracked() && dynamic != a.naturallyDynamic(n):
+		// All uses must come from one value, for its gradient to count them.
+		v = a.emit(gftensor.Reshape, gftensor.Params{}, []value{a.get(n, !dynamic)}, wanted)
 	case !ok:
-		v = a.input(n.Type, n.State().Data, 0)
+		v = a.data(wanted)
 	case a.types[v].Shape.IsDynamic() != dynamic:
 		v = a.emit(gftensor.Reshape, gftensor.Params{}, []value{v}, wanted)
 	}
@@ -96,121 +147,47 @@ func (a *abstractor) naturallyDynamic(n *expr.Node) bool {
 	return len(n.Shape) > 0
 }
 
-// sharesRows reports whether an operand's leading axis is the result's.
-func sharesRows(operand, result *expr.Node) bool {
-	return len(result.Shape) > 0 && len(operand.Shape) == len(result.Shape) && operand.Shape[0] == result.Shape[0]
-}
-
-func (a *abstractor) tensorOp(step expr.Step) {
-	n := step.Node
-	dynamic := len(n.Shape) > 0
-	var operands []value
-	switch {
-	case step.Op == gftensor.Constant:
-		dynamic = false
-	case step.Op == gftensor.Reshape:
-		// Without elements, equal row lengths would not mean equal row counts.
-		from := a.naturallyDynamic(step.Args[0]) && step.Args[0].Row().Shape.Elements() > 0
-		dynamic, operands = dynamic && from, []value{a.get(step.Args[0], from)}
-	case step.Op.Kind == gftensor.Reduction:
-		from := a.naturallyDynamic(step.Args[0])
-		dynamic, operands = from && step.Params.Axes[0] != 0, []value{a.get(step.Args[0], from)}
-	default:
-		if step.Op.Kind == gftensor.Pointwise {
-			dynamic = slices.ContainsFunc(step.Args, func(arg *expr.Node) bool { return sharesRows(arg, n) && a.naturallyDynamic(arg) })
-		}
-		for _, arg := range step.Args {
-			operands = append(operands, a.get(arg, dynamic && sharesRows(arg, n)))
-		}
-	}
-	a.computed[n] = a.emit(step.Op, step.Params, operands, form{n, dynamic})
-}
-
 func (a *abstractor) emit(op *gftensor.Op, p gftensor.Params, operands []value, result form) value {
-	t := typeIn(result)
-	if op.Kind == gftensor.Structural {
-		p.Shape = t.Shape
+	return a.emitAs(typeIn(result), op, p, operands, result.node)
+}
+
+// emitAs emits an op with a result of any type. If that needs a count of rows, it has those of a node.
+func (a *abstractor) emitAs(t gftensor.Type, op *gftensor.Op, p gftensor.Params, operands []value, n *expr.Node) value {
+	if op.Shaped {
+		p.Shape, p.DType = t.Shape, t.DType
 		var types []gftensor.Type
 		for _, operand := range operands {
 			types = append(types, a.types[operand])
 		}
 		if op.NeedsSize(types, t.Shape) {
-			operands = append(operands, a.size(result.node.Shape[0]))
+			operands = append(operands, a.size(n.Shape[0]))
 		}
 	}
 	v := a.newValue(t)
-	a.main.instrs = append(a.main.instrs, instr{op: op, params: p, operands: operands, results: []value{v}, site: result.node.Site()})
+	a.main.instrs = append(a.main.instrs, instr{op: op, params: p, operands: operands, results: []value{v}, site: n.Site()})
 	return v
 }
 
-// relation passes the edge order only if there is one. Operands: source count, offsets, sources, order.
-func (a *abstractor) relation(g *relation.Stored, site *expr.Site) value {
-	if v, ok := a.relations[g]; ok {
-		return v
+func (a *abstractor) grad(g *expr.Grad) {
+	in := instr{grad: &grad{g.Checkpoint, g.Partial}, site: g.Results[0].Site()}
+	for _, output := range g.Outputs {
+		in.operands = append(in.operands, a.get(output, a.naturallyDynamic(output)))
 	}
-	indices := gftensor.Type{Shape: gftensor.Shape{gftensor.Dynamic}, DType: gftensor.Int32}
-	if g.Wide {
-		indices.DType = gftensor.Int64
+	for i, cotangent := range g.Cotangents {
+		in.operands = append(in.operands, a.get(cotangent, a.naturallyDynamic(g.Outputs[i])))
 	}
-	operands := []value{a.size(g.NumSrc), a.input(indices, g.Offsets, g.NumDst+1), a.input(indices, g.Sources, g.NumEdges)}
-	if g.Order != nil {
-		operands = append(operands, a.input(indices, g.Order, g.NumEdges))
-	}
-	v := a.newValue(gftensor.Type{})
-	a.main.instrs = append(a.main.instrs, instr{relation: true, operands: operands, results: []value{v}, site: site})
-	a.relations[g] = v
-	return v
-}
-
-func (a *abstractor) call(c *expr.Call) {
-	site, algebra := c.Results[0].Site(), c.Algebra
-	op := &apply{
-		name: c.Name, reducer: algebra.Name, commutative: algebra.Commutative,
-		counts: [5]int{len(c.Src), len(c.Dst), len(c.Edge), len(c.Params), len(algebra.Params)},
-	}
-	in := instr{apply: op, operands: []value{a.relation(c.Graph, site)}, site: site}
-	for _, field := range slices.Concat(c.Src, c.Dst, c.Edge) {
-		in.operands = append(in.operands, a.get(field.Node, true))
-	}
-	for _, param := range slices.Concat(c.Params, algebra.Params) {
-		in.operands = append(in.operands, a.get(param, false))
-	}
-	for i, region := range []*expr.Region{&algebra.Identity, &algebra.Lift, &algebra.Combine, &algebra.Finalize} {
-		op.algebra[i] = a.region(region, algebra.Params)
-	}
-	op.edge = a.region(&c.Message, c.Params)
-	if c.Update != nil {
-		node := a.region(c.Update, c.Params)
-		op.node = &node
-	}
-	for _, result := range c.Results {
-		a.computed[result] = a.newValue(typeIn(form{result, true}))
-		in.results = append(in.results, a.computed[result])
+	for i, input := range g.Inputs {
+		v := a.get(input, a.naturallyDynamic(input))
+		a.computed[g.Results[i]] = a.newValue(a.types[v])
+		in.operands, in.results = append(in.operands, v), append(in.results, a.computed[g.Results[i]])
 	}
 	a.main.instrs = append(a.main.instrs, in)
 }
 
-// region makes the captures into trailing arguments.
-func (a *abstractor) region(r *expr.Region, captures []*expr.Node) body {
-	var b body
-	values := make(map[*expr.Node]value, len(r.Args)+len(captures)+len(r.Steps))
-	lookUp := func(nodes []*expr.Node) []value {
-		found := make([]value, len(nodes))
-		for i, n := range nodes {
-			found[i] = values[n]
-		}
-		return found
-	}
-	for _, arg := range slices.Concat(r.Args, captures) {
-		values[arg] = a.addArgument(&b, arg.Type)
-	}
-	for _, step := range r.Steps {
-		v := a.newValue(step.Node.Type)
-		b.instrs = append(b.instrs, instr{op: step.Op, params: step.Params, operands: lookUp(step.Args), results: []value{v}, site: step.Node.Site()})
-		values[step.Node] = v
-	}
-	b.results = lookUp(r.Results)
-	return b
+// markKnown lets the program read a value that an earlier one gave, and not compute it again.
+func (a *abstractor) markKnown(n *expr.Node) {
+	f := form{n, a.naturallyDynamic(n)}
+	a.computed[n] = a.emit(gftensor.Known, gftensor.Params{}, []value{a.computed[n], a.data(f)}, f)
 }
 
 // Identity returns the program of a tensor that was given as data.

@@ -1,9 +1,8 @@
 package program
 
 import (
-	"fmt"
-
 	"github.com/graphfold/graphfold/dialect/gf"
+	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
@@ -14,13 +13,12 @@ type emitter struct {
 	ctx      *mlir.Context
 	function mlir.Operation
 	values   []mlir.Value
-	reducers map[string]int // how many have each name
 }
 
 // Emit builds the program as a module whose function is @main.
 func (p *Program) Emit(ctx *mlir.Context) (*mlir.Module, error) {
 	module := ctx.NewModule()
-	e := emitter{Program: p, ctx: ctx, values: make([]mlir.Value, len(p.types)), reducers: map[string]int{}}
+	e := emitter{Program: p, ctx: ctx, values: make([]mlir.Value, len(p.types))}
 	b := std.On(module.Builder())
 	block := b.Func("main", e.argumentTypes(&p.main), e.typesOf(p.main.results), nil)
 	e.function = block.Parent()
@@ -70,8 +68,10 @@ func (e *emitter) body(b std.Builder, code *body, terminator string) {
 		b = e.at(b, in.site)
 		var results []mlir.Value
 		switch operands := e.lookUp(in.operands); {
-		case in.relation:
-			results = []mlir.Value{b.Op(gf.Relation.Name, gf.RelationType.Get(e.ctx), operands...)}
+		case in.grad != nil:
+			results = e.grad(b, in.grad, operands, e.typesOf(in.results))
+		case in.relation != "":
+			results = []mlir.Value{b.Op(in.relation, gf.RelationType.Get(e.ctx), operands...)}
 		case in.apply != nil:
 			results = e.apply(b, in.apply, operands, e.typesOf(in.results))
 		default:
@@ -94,7 +94,12 @@ func (e *emitter) apply(b std.Builder, a *apply, operands []mlir.Value, results 
 	for i, name := range []string{"src", "dst", "edges", "params", "reducer_params"} {
 		groups[name], operands = operands[:a.counts[i]], operands[a.counts[i]:]
 	}
-	attrs := std.Attrs{"reducer": e.ctx.SymbolRefAttr(e.reducer(b, a)), "label": e.ctx.StringAttr(a.name)}
+	attrs := std.Attrs{"label": e.ctx.StringAttr(a.name)}
+	if a.algebra != nil {
+		attrs["reducer"] = e.ctx.SymbolRefAttr(e.reducer(b, a))
+	} else {
+		attrs["per_edge"] = mlir.IntAttr(e.ctx.I64(), int64(len(results)))
+	}
 	op := gf.Apply.Create(b.Builder, groups, results, attrs)
 	e.region(b, op.Region(gf.EdgeRegion), &a.edge)
 	if a.node != nil {
@@ -105,17 +110,19 @@ func (e *emitter) apply(b std.Builder, a *apply, operands []mlir.Value, results 
 
 // reducer defines an apply's algebra and returns its symbol.
 func (e *emitter) reducer(b std.Builder, a *apply) string {
-	name := a.reducer
-	if e.reducers[a.reducer]++; e.reducers[a.reducer] > 1 {
-		name = fmt.Sprintf("%s_%d", name, e.reducers[a.reducer])
-	}
-	attrs := std.Attrs{"sym_name": e.ctx.StringAttr(name), "sym_visibility": e.ctx.StringAttr("private")}
-	if a.commutative {
-		attrs["commutative"] = e.ctx.UnitAttr()
-	}
-	op := gf.Reducer.Create(b.Before(e.function), nil, nil, attrs)
+	op := gf.DeclareReducer(b.Before(e.function), a.reducer, a.commutative)
 	for i := range a.algebra {
 		e.region(b, op.Region(i), &a.algebra[i])
 	}
-	return name
+	return op.Attr("sym_name").Str()
+}
+
+func (e *emitter) grad(b std.Builder, g *grad, operands []mlir.Value, results []mlir.Type) []mlir.Value {
+	n := (len(operands) - len(results)) / 2
+	attrs := std.Attrs{"checkpoint": e.ctx.StringAttr(g.checkpoint)}
+	if g.partial {
+		attrs["partial"] = e.ctx.UnitAttr()
+	}
+	groups := mlir.Groups{"outputs": operands[:n], "cotangents": operands[n : 2*n], "inputs": operands[2*n:]}
+	return gftensor.Grad.Create(b.Builder, groups, results, attrs).Results()
 }

@@ -27,12 +27,14 @@ type body struct {
 	results []value
 }
 
-// An instr is a tensor op, a relation or an apply.
+// An instr is a tensor op, a relation, an apply or a grad.
 type instr struct {
-	op       *gftensor.Op
-	params   gftensor.Params
-	relation bool
+	op     *gftensor.Op
+	params gftensor.Params
+	// relation is the name of the op that makes one.
+	relation string
 	apply    *apply
+	grad     *grad
 	operands []value
 	results  []value
 	site     *expr.Site
@@ -43,9 +45,16 @@ type apply struct {
 	name, reducer string
 	counts        [5]int // src, dst, edge, params, reducer params
 	commutative   bool
-	algebra       [4]body // identity, lift, combine, finalize
-	edge          body
-	node          *body
+	// algebra has the regions of the reducer; with none, the results are the messages.
+	algebra []body
+	edge    body
+	node    *body
+}
+
+// A grad's operands are its outputs, as many cotangents, and an input for each result.
+type grad struct {
+	checkpoint string
+	partial    bool
 }
 
 // A Program holds no data, so keeping one keeps no tensor alive.
@@ -96,6 +105,11 @@ func list[T int | int64](k *key, numbers []T) {
 	}
 }
 
+func (k *key) text(s string) {
+	k.int(len(s))
+	*k = append(*k, s...)
+}
+
 func (k *key) body(b *body) {
 	k.int(len(b.args))
 	for _, arg := range b.args {
@@ -112,13 +126,19 @@ func (k *key) instr(in *instr) {
 	list(k, in.operands)
 	list(k, in.results)
 	if k.flag(in.op != nil) {
-		k.int(len(in.op.Name))
-		*k = append(*k, in.op.Name...)
+		k.text(in.op.Name)
 		list(k, in.params.Axes)
+		list(k, []int64{in.params.Start, in.params.Step})
 		k.int(int(in.params.Value.Int))
 		k.int(int(math.Float64bits(in.params.Value.Float)))
 	}
+	k.text(in.relation)
+	if k.flag(in.grad != nil) {
+		k.text(in.grad.checkpoint)
+		k.flag(in.grad.partial)
+	}
 	if a := in.apply; k.flag(a != nil) {
+		k.int(len(a.algebra))
 		list(k, a.counts[:])
 		k.flag(a.commutative)
 		for i := range a.algebra {

@@ -183,3 +183,12 @@ func sortRows[T int32 | int64, S, D Index](g *Stored, src []S, dst []D) error {
 	runtime.KeepAlive(g)
 	return nil
 }
+
+// OneEach returns the graph in which destination i receives from sources[i] alone.
+func OneEach[S Index](sources []S, numSrc int64) (*Stored, error) {
+	offsets := make([]int64, len(sources)+1)
+	for i := range offsets {
+		offsets[i] = int64(i)
+	}
+	return FromCSR(offsets, sources, numSrc)
+}

@@ -84,17 +84,32 @@ func (g *Stored) Transpose() (*Stored, error) {
 	g.transposing.Lock()
 	defer g.transposing.Unlock()
 	if g.transposed == nil {
-		src, dst, err := g.Edges()
-		if err != nil {
-			return nil, err
+		reversed, reverse := newStored(g.NumDst, g.NumSrc, g.NumEdges), reverseRows[int32]
+		if reversed.Wide {
+			reverse = reverseRows[int64]
 		}
-		defer src.Free()
-		defer dst.Free()
-		reversed, err := FromCOO(rt.View[int64](dst), rt.View[int64](src), g.NumDst, g.NumSrc)
-		if err != nil {
+		if err := reverse(g, reversed); err != nil {
 			return nil, err
 		}
 		reversed.transposed, g.transposed = g, reversed
 	}
 	return g.transposed, nil
+}
+
+func reverseRows[T int32 | int64](g, reversed *Stored) error {
+	srcData, src, err := rt.Make[T](g.NumEdges)
+	if err != nil {
+		return err
+	}
+	defer srcData.Free()
+	dstData, dst, err := rt.Make[T](g.NumEdges)
+	if err != nil {
+		return err
+	}
+	defer dstData.Free()
+	visit := func(e Edge) { src[e.ID], dst[e.ID] = T(e.Src), T(e.Dst) }
+	for row := range g.NumDst {
+		g.Row(row, visit)
+	}
+	return sortRows[T](reversed, dst, src)
 }

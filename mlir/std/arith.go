@@ -133,3 +133,18 @@ func (b Builder) IndexCast(x mlir.Value, to mlir.Type) mlir.Value {
 func (b Builder) MulAdd(x, y, z mlir.Value) mlir.Value {
 	return b.Op("llvm.intr.fmuladd", x.Type(), x, y, z)
 }
+
+// ShiftLeft returns x << n.
+func (b Builder) ShiftLeft(x mlir.Value, n int64) mlir.Value {
+	return b.Op("arith.shli", x.Type(), x, b.Integer(x.Type(), n))
+}
+
+// ShiftRight returns x >> n, with zeros shifted in.
+func (b Builder) ShiftRight(x mlir.Value, n int64) mlir.Value {
+	return b.Op("arith.shrui", x.Type(), x, b.Integer(x.Type(), n))
+}
+
+// Max returns the larger of x and y.
+func (b Builder) Max(x, y mlir.Value) mlir.Value {
+	return b.binary("arith.maximumf", "arith.maxsi", x, y)
+}

@@ -51,19 +51,35 @@ func Body(name string, region mlir.Region, prefixes ...string) error {
 }
 
 // Accumulation checks an op that starts from a state, takes another from each
-// run of its first region, and merges them in its second.
+// run of its first region, and merges them in its second. Results past the state
+// are further values of the first region.
 func Accumulation(op mlir.Operation, initial []mlir.Value, item string, indices int, prefixes ...string) error {
 	state, each, combine := mlir.TypesOf(initial), op.Region(0), op.Region(1)
 	return cmp.Or(
-		Types("results", op.Results(), "the initial state is", state),
+		Types("results", op.Results()[:min(len(state), op.NumResults())], "the initial state is", state),
 		Types(item+" arguments", each.First().Arguments(), "it gets", slices.Repeat([]mlir.Type{op.Context().Index()}, indices)),
-		Types("an "+item+" yield", Yielded(each), "the initial state is", state),
+		Types("an "+item+" yield", Yielded(each), "its results are", mlir.TypesOf(op.Results())),
 		Types("combine arguments", combine.First().Arguments(), "two states are", slices.Concat(state, state)),
 		Types("a combine yield", Yielded(combine), "the initial state is", state),
 		Body(item, each, prefixes...),
 		Body("combine", combine, prefixes...),
 	)
 }
+
+// Recurrence checks an op whose region takes indices and a state, and yields the
+// next state. Results past the state are further values of the region.
+func Recurrence(op mlir.Operation, initial []mlir.Value, item string, indices int, prefixes ...string) error {
+	state, each := mlir.TypesOf(initial), op.Region(0)
+	return cmp.Or(
+		Types("results", op.Results()[:min(len(state), op.NumResults())], "the initial state is", state),
+		Types(item+" arguments", each.First().Arguments(), "it gets", append(slices.Repeat([]mlir.Type{op.Context().Index()}, indices), state...)),
+		Types("an "+item+" yield", Yielded(each), "its results are", mlir.TypesOf(op.Results())),
+		Body(item, each, prefixes...),
+	)
+}
+
+// Reverse is the property that makes a scan go from the last item to the first.
+var Reverse = mlir.PropertyDef{Name: "reverse", Constraint: mlir.AnyUnitAttr, Optional: true}
 
 // Indices checks that the index arrays of a graph have one type.
 func Indices(arrays []mlir.Value) error {
@@ -84,7 +100,7 @@ var Position = mlir.TypeConstraint{Description: "tensor<i64>", Accepts: func(t m
 	return t == gftensor.Type{DType: gftensor.Int64}.MLIR(t.Context())
 }}
 
-// Description is the properties by which a traversal or launch tells explain() of itself.
+// Description is the properties by which an op tells explain() of itself.
 var Description = []mlir.PropertyDef{
 	{Name: "label", Constraint: mlir.AnyStringAttr, Optional: true},
 	{Name: "notes", Constraint: mlir.ArrayOf(mlir.AnyStringAttr), Optional: true},

@@ -1,0 +1,97 @@
+package program
+
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/dialect/gf"
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/relation"
+)
+
+func (a *abstractor) relation(g *relation.Stored, site *expr.Site) value {
+	v, ok := a.relations[g]
+	if ok {
+		return v
+	}
+	if v = a.stored(g, site); a.reversed[g] {
+		if transposed := a.keep(g.Transpose()); a.err == nil {
+			v = a.relationOp(gf.Reversible.Name, site, v, a.stored(transposed, site))
+		}
+	}
+	a.relations[g] = v
+	return v
+}
+
+// stored passes the edge order only if there is one.
+func (a *abstractor) stored(g *relation.Stored, site *expr.Site) value {
+	indices := gftensor.Type{Shape: gftensor.Shape{gftensor.Dynamic}, DType: gftensor.Int32}
+	if g.Wide {
+		indices.DType = gftensor.Int64
+	}
+	operands := []value{a.size(g.NumSrc), a.input(indices, g.Offsets, g.NumDst+1), a.input(indices, g.Sources, g.NumEdges)}
+	if g.Order != nil {
+		operands = append(operands, a.input(indices, g.Order, g.NumEdges))
+	}
+	return a.relationOp(gf.Relation.Name, site, operands...)
+}
+
+func (a *abstractor) relationOp(name string, site *expr.Site, operands ...value) value {
+	v := a.newValue(gftensor.Type{})
+	a.main.instrs = append(a.main.instrs, instr{relation: name, operands: operands, results: []value{v}, site: site})
+	return v
+}
+
+func (a *abstractor) call(c *expr.Call) {
+	site := c.Results[0].Site()
+	op := &apply{name: c.Name, counts: [5]int{len(c.Src), len(c.Dst), len(c.Edge), len(c.Params)}}
+	in := instr{apply: op, operands: []value{a.relation(c.Graph, site)}, site: site}
+	for _, field := range slices.Concat(c.Src, c.Dst, c.Edge) {
+		in.operands = append(in.operands, a.get(field.Node, true))
+	}
+	for _, param := range c.Params {
+		in.operands = append(in.operands, a.get(param, false))
+	}
+	if algebra := c.Algebra; algebra != nil {
+		op.reducer, op.commutative, op.counts[4] = algebra.Name, algebra.Commutative, len(algebra.Params)
+		for _, param := range algebra.Params {
+			in.operands = append(in.operands, a.get(param, false))
+		}
+		for _, region := range algebra.Regions() {
+			op.algebra = append(op.algebra, a.region(region, algebra.Params))
+		}
+	}
+	op.edge = a.region(&c.Message, c.Params)
+	if c.Update != nil {
+		node := a.region(c.Update, c.Params)
+		op.node = &node
+	}
+	for _, result := range c.Results {
+		a.computed[result] = a.newValue(typeIn(form{result, true}))
+		in.results = append(in.results, a.computed[result])
+	}
+	a.main.instrs = append(a.main.instrs, in)
+}
+
+// region makes the captures into trailing arguments.
+func (a *abstractor) region(r *expr.Region, captures []*expr.Node) body {
+	var b body
+	values := make(map[*expr.Node]value, len(r.Args)+len(captures)+len(r.Steps))
+	lookUp := func(nodes []*expr.Node) []value {
+		found := make([]value, len(nodes))
+		for i, n := range nodes {
+			found[i] = values[n]
+		}
+		return found
+	}
+	for _, arg := range slices.Concat(r.Args, captures) {
+		values[arg] = a.addArgument(&b, arg.Type)
+	}
+	for _, step := range r.Steps {
+		v := a.newValue(step.Node.Type)
+		b.instrs = append(b.instrs, instr{op: step.Op, params: step.Params, operands: lookUp(step.Args), results: []value{v}, site: step.Node.Site()})
+		values[step.Node] = v
+	}
+	b.results = lookUp(r.Results)
+	return b
+}

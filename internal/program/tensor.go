@@ -1,0 +1,149 @@
+package program
+
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/rt"
+)
+
+// sharesRows reports whether an operand's leading axis is the result's.
+func sharesRows(step expr.Step, operand int) bool {
+	from, to := step.Args[operand].Shape, step.Node.Shape
+	switch {
+	case len(from) == 0 || len(to) == 0:
+		return false
+	case step.Op == gftensor.Matmul:
+		return len(step.Args[1].Shape) > 2 || operand == 0 && len(from) > 1
+	case step.Op == gftensor.Transpose:
+		return step.Params.Axes[0] == 0
+	}
+	return len(from) == len(to) && from[0] == to[0]
+}
+
+func (a *abstractor) tensorOp(step expr.Step) {
+	n := step.Node
+	alongRows := len(step.Params.Axes) > 0 && step.Params.Axes[0] == 0
+	dynamic := len(n.Shape) > 0
+	var operands []value
+	switch {
+	case step.Op == gftensor.Gather || step.Op == gftensor.SegmentSum:
+		a.computed[n] = a.indexed(step)
+		return
+	case step.Op == gftensor.Slice && alongRows:
+		a.computed[n] = a.resample(step.Args[0], step.Params.Start, step.Params.Step, n)
+		return
+	case step.Op == gftensor.Concat && alongRows:
+		a.computed[n] = a.concatRows(step)
+		return
+	case step.Op == gftensor.Constant:
+		dynamic = false
+	case step.Op == gftensor.Reshape:
+		// Without elements, equal row lengths would not mean equal row counts.
+		from := a.naturallyDynamic(step.Args[0]) && step.Args[0].Row().Shape.Elements() > 0
+		dynamic, operands = dynamic && from, []value{a.get(step.Args[0], from)}
+	case step.Op.Kind == gftensor.Reduction:
+		from := a.naturallyDynamic(step.Args[0])
+		dynamic, operands = from && !alongRows, []value{a.get(step.Args[0], from)}
+	case step.Op == gftensor.OuterSum:
+		from := len(step.Args[0].Shape) > 1
+		dynamic, operands = false, []value{a.get(step.Args[0], from), a.get(step.Args[1], from)}
+	default:
+		if step.Op != gftensor.Broadcast && step.Op != gftensor.Iota {
+			dynamic = false
+			for i, arg := range step.Args {
+				dynamic = dynamic || sharesRows(step, i) && (a.naturallyDynamic(arg) || step.Op == gftensor.Matmul)
+			}
+		}
+		for i, arg := range step.Args {
+			operands = append(operands, a.get(arg, dynamic && sharesRows(step, i)))
+		}
+	}
+	a.computed[n] = a.emit(step.Op, step.Params, operands, form{n, dynamic})
+}
+
+// number passes an int64 as an argument.
+func (a *abstractor) number(n int64) value {
+	data, err := rt.Copy([]int64{n})
+	a.keep(nil, err)
+	return a.input(gftensor.Type{DType: gftensor.Int64}, data, 0)
+}
+
+// resample returns the rows start, start + step, ... of a node, as many as the result has.
+func (a *abstractor) resample(from *expr.Node, start, step int64, result *expr.Node) value {
+	operands := []value{a.get(from, true), a.number(start), a.number(step), a.number(1)}
+	return a.emit(gftensor.Resample, gftensor.Params{}, operands, form{result, true})
+}
+
+func (a *abstractor) concatRows(step expr.Step) value {
+	n, boundary := step.Node, step.Args[0].Shape[0]
+	column := func(d gftensor.DType, rank int) gftensor.Type {
+		return gftensor.Type{Shape: slices.Repeat(gftensor.Shape{1}, rank-1), DType: d}.Rows(gftensor.Dynamic)
+	}
+	row := a.emitAs(column(gftensor.Int64, 1), gftensor.Iota, gftensor.Params{}, nil, n)
+	first := a.emitAs(column(gftensor.Bool, 1), gftensor.Less, gftensor.Params{}, []value{row, a.number(boundary)}, n)
+	first = a.emitAs(column(gftensor.Bool, len(n.Shape)), gftensor.Reshape, gftensor.Params{}, []value{first}, n)
+	operands := []value{first, a.resample(step.Args[0], 0, 1, n), a.resample(step.Args[1], -boundary, 1, n)}
+	return a.emit(gftensor.Where, gftensor.Params{}, operands, form{n, true})
+}
+
+// indexed states a gather or a segment sum as message passing on the graph of
+// its indices, which makes it parallel and of linear time, and gives its gradient.
+func (a *abstractor) indexed(step expr.Step) value {
+	n, index := step.Node, step.Args[1]
+	graph := a.keep(step.Checks[0].Relation())
+	if a.err == nil && step.Op == gftensor.SegmentSum {
+		graph = a.keep(graph.Transpose())
+	}
+	if a.err != nil {
+		return a.newValue(n.Type)
+	}
+	table, values := step.Args[0], n
+	if step.Op == gftensor.SegmentSum {
+		table, values = values, table
+	}
+	row, rows := table.Row(), table.Row().Rows(gftensor.Dynamic)
+	op := &apply{name: step.Op.Name, counts: [5]int{1}, edge: a.passThrough(row)}
+	var input value
+	if step.Op == gftensor.Gather || len(index.Shape) == 1 {
+		input = a.get(step.Args[0], true)
+	} else {
+		input = a.flatten(values, rows, index.Shape.Elements())
+	}
+	if step.Op == gftensor.SegmentSum {
+		op.reducer, op.commutative, op.algebra = "sum", true, a.sum(row)
+	}
+	result := a.newValue(rows)
+	in := instr{apply: op, operands: []value{a.relation(graph, n.Site()), input}, results: []value{result}, site: n.Site()}
+	a.main.instrs = append(a.main.instrs, in)
+	if step.Op == gftensor.SegmentSum || len(index.Shape) == 1 {
+		return result
+	}
+	return a.emit(gftensor.Reshape, gftensor.Params{}, []value{result}, form{n, len(n.Shape) > 0 && n.Shape.Elements() > 0})
+}
+
+// flatten reshapes a node to the given count of rows.
+func (a *abstractor) flatten(n *expr.Node, t gftensor.Type, rows int64) value {
+	shaped := expr.FromBuffer(t.Row().Rows(rows), nil)
+	return a.emitAs(t, gftensor.Reshape, gftensor.Params{}, []value{a.get(n, len(n.Shape) > 0 && n.Shape.Elements() > 0)}, shaped)
+}
+
+func (a *abstractor) passThrough(t gftensor.Type) (b body) {
+	b.results = []value{a.addArgument(&b, t)}
+	return b
+}
+
+// sum returns the regions of the reducer that adds values of a type.
+func (a *abstractor) sum(t gftensor.Type) []body {
+	computing := func(op *gftensor.Op) (b body) {
+		in := instr{op: op, params: gftensor.Params{Shape: t.Shape, DType: t.DType}}
+		for range op.Operands {
+			in.operands = append(in.operands, a.addArgument(&b, t))
+		}
+		in.results = []value{a.newValue(t)}
+		b.instrs, b.results = []instr{in}, in.results
+		return b
+	}
+	return []body{computing(gftensor.Constant), a.passThrough(t), computing(gftensor.Add), a.passThrough(t)}
+}
