@@ -15,6 +15,8 @@ type Error = fault.Error
 var (
 	// ErrValue is a bad shape, index, number or file.
 	ErrValue = fault.ErrValue
+	// ErrIndex is the ErrValue of a subscript that names no element.
+	ErrIndex = fault.ErrIndex
 	// ErrType is a bad dtype or a wrong call.
 	ErrType = fault.ErrType
 	// ErrField is the use of a field that the call was not given.

@@ -22,11 +22,14 @@ type MessagePassing struct {
 	// Name labels the kernel in dumps and explanations.
 	Name    string
 	Reducer Reducer
-	Edge    func(src, dst, edge Fields) *Tensor
+	// EdgeTuple takes the place of Edge for several messages, such as a score and a value.
+	Edge      func(src, dst, edge Fields) *Tensor
+	EdgeTuple func(src, dst, edge Fields) []*Tensor
 	// Node is optional, and also runs on rows with no edge. NodeTuple takes its
-	// place for several results.
-	Node      func(dst Fields, aggregate *Tensor) *Tensor
-	NodeTuple func(dst Fields, aggregate *Tensor) []*Tensor
+	// place for several results, and NodeOfTuple if the reducer gives several too.
+	Node        func(dst Fields, aggregate *Tensor) *Tensor
+	NodeTuple   func(dst Fields, aggregate *Tensor) []*Tensor
+	NodeOfTuple func(dst Fields, aggregate []*Tensor) []*Tensor
 
 	watch driver.Watch
 }
@@ -75,11 +78,17 @@ func (k *MessagePassing) Call(in Inputs) (*Tensor, error) {
 }
 
 // CallTuple is Call for any number of results.
-func (k *MessagePassing) CallTuple(in Inputs) ([]*Tensor, error) {
+func (k *MessagePassing) CallTuple(in Inputs) ([]*Tensor, error) { return k.record(in, false) }
+
+// Messages returns what the edge function gives, with a row for every edge, in edge order.
+func (k *MessagePassing) Messages(in Inputs) ([]*Tensor, error) { return k.record(in, true) }
+
+func (k *MessagePassing) record(in Inputs, perEdge bool) ([]*Tensor, error) {
 	request, err := k.request(in)
 	if err != nil {
 		return nil, placed(err)
 	}
+	request.PerEdge = perEdge
 	call, err := expr.Record(request)
 	if err != nil {
 		return nil, placed(err)
@@ -107,7 +116,7 @@ func (k *MessagePassing) request(in Inputs) (expr.Request, error) {
 		Name: cmp.Or(k.Name, "kernel"), Graph: in.Graph.stored, Src: src, Dst: dst, Edge: edge,
 		Reducer: reducer, Message: k.message, Observer: &k.watch,
 	}
-	if k.Node != nil || k.NodeTuple != nil {
+	if k.Node != nil || k.NodeTuple != nil || k.NodeOfTuple != nil {
 		r.Update = k.update
 	}
 	return r, cmp.Or(srcErr, dstErr, edgeErr, reducerErr)
@@ -115,8 +124,12 @@ func (k *MessagePassing) request(in Inputs) (expr.Request, error) {
 
 func (k *MessagePassing) check(in Inputs) error {
 	switch {
-	case k.Edge == nil:
+	case k.Edge == nil && k.EdgeTuple == nil:
 		return fault.Type("the kernel has no edge function")
+	case k.Edge != nil && k.EdgeTuple != nil:
+		return fault.Type("the kernel has both Edge and EdgeTuple")
+	case k.NodeOfTuple != nil && (k.Node != nil || k.NodeTuple != nil):
+		return fault.Type("the kernel has both NodeOfTuple and another node function")
 	case k.Node != nil && k.NodeTuple != nil:
 		return fault.Type("the kernel has both Node and NodeTuple")
 	case in.Graph == nil || in.Graph.stored == nil:
@@ -142,26 +155,21 @@ func nodesOf(data Data) (expr.Fields, error) {
 }
 
 func (k *MessagePassing) message(src, dst, edge expr.Fields) ([]*expr.Node, error) {
-	message := k.Edge(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge})
-	if err := message.Err(); err != nil {
-		return nil, err
+	if k.Edge != nil {
+		return nodeList([]*Tensor{k.Edge(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge})})
 	}
-	return []*expr.Node{message.node}, nil
+	return nodeList(k.EdgeTuple(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge}))
 }
 
 func (k *MessagePassing) update(dst expr.Fields, aggregate []*expr.Node) ([]*expr.Node, error) {
-	var results []*Tensor
-	if fields, total := (Fields{"dst", dst}), (&Tensor{node: aggregate[0]}); k.Node != nil {
-		results = []*Tensor{k.Node(fields, total)}
-	} else {
-		results = k.NodeTuple(fields, total)
+	switch fields, totals := (Fields{"dst", dst}), tensorList(aggregate); {
+	case k.NodeOfTuple != nil:
+		return nodeList(k.NodeOfTuple(fields, totals))
+	case len(totals) > 1:
+		return nil, fault.Type("the reducer gives %d values; take them with NodeOfTuple", len(totals))
+	case k.NodeTuple != nil:
+		return nodeList(k.NodeTuple(fields, totals[0]))
+	default:
+		return nodeList([]*Tensor{k.Node(fields, totals[0])})
 	}
-	nodes := make([]*expr.Node, len(results))
-	for i, result := range results {
-		if err := result.Err(); err != nil {
-			return nil, err
-		}
-		nodes[i] = result.node
-	}
-	return nodes, nil
 }

@@ -1,6 +1,8 @@
 package fold
 
 import (
+	"math"
+
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/fault"
@@ -156,6 +158,10 @@ func (t *Tensor) Clamp(low, high Operand) *Tensor {
 	switch {
 	case low == nil && high == nil:
 		return wrap(nil, fault.Value("clamp needs a low or a high limit"))
+	case low == nil && t.DType().IsFloat():
+		low = math.Inf(-1) // Minimum would halve the slope at the limit.
+	case high == nil && t.DType().IsFloat():
+		high = math.Inf(1)
 	case low == nil:
 		return t.Minimum(high)
 	case high == nil:

@@ -13,11 +13,13 @@ type DType = gftensor.DType
 
 // The dtypes.
 const (
-	Bool    = gftensor.Bool
-	Int32   = gftensor.Int32
-	Int64   = gftensor.Int64
-	Float32 = gftensor.Float32
-	Float64 = gftensor.Float64
+	Bool     = gftensor.Bool
+	Int32    = gftensor.Int32
+	Int64    = gftensor.Int64
+	Float16  = gftensor.Float16
+	BFloat16 = gftensor.BFloat16
+	Float32  = gftensor.Float32
+	Float64  = gftensor.Float64
 )
 
 // A Tensor is an array that may not have been computed yet, or the error of
@@ -132,4 +134,23 @@ func number(x any) (expr.Number, error) {
 		return expr.Bool(x), nil
 	}
 	return expr.Number{}, fault.Type("a value of type %T cannot stand for a number", x)
+}
+
+func nodeList(tensors []*Tensor) ([]*expr.Node, error) {
+	nodes := make([]*expr.Node, len(tensors))
+	for i, t := range tensors {
+		if err := t.Err(); err != nil {
+			return nil, err
+		}
+		nodes[i] = t.node
+	}
+	return nodes, nil
+}
+
+func tensorList(nodes []*expr.Node) []*Tensor {
+	tensors := make([]*Tensor, len(nodes))
+	for i, n := range nodes {
+		tensors[i] = &Tensor{node: n}
+	}
+	return tensors
 }

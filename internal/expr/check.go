@@ -38,9 +38,9 @@ func (c Check) Verify() error {
 		switch index := Load(data, c.Index.DType, i).Int; {
 		case index >= 0 && index < c.Rows:
 		case c.Summary:
-			return fault.Value("the index %d is out of range for %d rows", index, c.Rows)
+			return fault.Index("the index %d is out of range for %d rows", index, c.Rows)
 		default:
-			return fault.Value("the index has %d at position %d, which is out of range for %d rows", index, i, c.Rows)
+			return fault.Index("the index has %d at position %d, which is out of range for %d rows", index, i, c.Rows)
 		}
 	}
 	c.Index.indexing.Store(&indexing{rows: c.Rows})

@@ -65,6 +65,20 @@ func Track(x *Node) (*Node, error) {
 	return leaf, err
 }
 
+// Alias returns another node with the value of x, through which gradients flow to x.
+func Alias(x *Node) (*Node, error) {
+	return record(gftensor.Reshape, gftensor.Params{Shape: x.Shape}, x)
+}
+
+// Watched returns the value of x as a tracked node of its own, so that its
+// gradient counts no other use of x. It keeps whatever history x has.
+func Watched(x *Node) (*Node, error) {
+	if x.tracked {
+		return Alias(x)
+	}
+	return Track(x)
+}
+
 // Gradient records the gradient of the sum of outputs * cotangents for each
 // input. It is nil for an input that no output depends on.
 func Gradient(outputs, cotangents, inputs []*Node, checkpoint string) ([]*Node, error) {

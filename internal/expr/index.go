@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -61,7 +62,30 @@ func Permute(x *Node, axes []int64) (*Node, error) {
 			return nil, err
 		}
 	}
+	if slices.Equal(resolved, upTo(len(x.Shape))) {
+		return x, nil
+	}
 	return record(gftensor.Transpose, gftensor.Params{Axes: resolved}, x)
+}
+
+func upTo(n int) []int64 {
+	axes := make([]int64, n)
+	for i := range axes {
+		axes[i] = int64(i)
+	}
+	return axes
+}
+
+// Swap exchanges two axes.
+func Swap(x *Node, a, b int64) (*Node, error) {
+	a, aErr := resolveAxis(a, x.Shape, 0)
+	b, bErr := resolveAxis(b, x.Shape, 0)
+	if err := cmp.Or(aErr, bErr); err != nil {
+		return nil, err
+	}
+	axes := upTo(len(x.Shape))
+	axes[a], axes[b] = b, a
+	return Permute(x, axes)
 }
 
 // Gather returns the row of a table at each index. Indices are checked before any code runs on them.

@@ -37,8 +37,8 @@ type Node struct {
 	tracked, leaf bool
 	// indexing holds what is known of the node's value as indices.
 	indexing atomic.Pointer[indexing]
-	site  atomic.Pointer[Site]
-	state atomic.Pointer[State]
+	site     atomic.Pointer[Site]
+	state    atomic.Pointer[State]
 }
 
 // A State is what is known of a node: Def while it is pending, then Data. The

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/x448/float16"
+
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/rt"
@@ -97,6 +99,9 @@ func CheckType(t Type) error {
 	if t.DType.Bytes() == 0 {
 		return fault.Type("%s is not a dtype", t.DType)
 	}
+	if t.DType.IsComplex() {
+		return fault.Type("this operation does not give %s", t.DType)
+	}
 	if t.Shape.IsDynamic() {
 		return fault.Value("a shape has a negative size")
 	}
@@ -114,11 +119,24 @@ func store(data *rt.Buffer, d DType, i int64, element gftensor.Literal) {
 		rt.View[int32](data)[i] = int32(element.Int)
 	case gftensor.Int64:
 		rt.View[int64](data)[i] = element.Int
+	case gftensor.Float16:
+		rt.View[uint16](data)[i] = float16.Fromfloat32(float32(element.Float)).Bits()
+	case gftensor.BFloat16:
+		rt.View[uint16](data)[i] = toBFloat16(float32(element.Float))
 	case gftensor.Float32:
 		rt.View[float32](data)[i] = float32(element.Float)
 	case gftensor.Float64:
 		rt.View[float64](data)[i] = element.Float
 	}
+}
+
+// toBFloat16 rounds to the nearest, ties to even.
+func toBFloat16(x float32) uint16 {
+	if math.IsNaN(float64(x)) {
+		return 0x7fff
+	}
+	bits := math.Float32bits(x)
+	return uint16((bits + 0x7fff + bits>>16&1) >> 16)
 }
 
 // Load returns element i of a buffer. For a dtype other than a float, both
@@ -131,6 +149,10 @@ func Load(data *rt.Buffer, d DType, i int64) gftensor.Literal {
 		return gftensor.Whole(int64(rt.View[int32](data)[i]))
 	case gftensor.Int64:
 		return gftensor.Whole(rt.View[int64](data)[i])
+	case gftensor.Float16:
+		return gftensor.Literal{Float: float64(float16.Frombits(rt.View[uint16](data)[i]).Float32())}
+	case gftensor.BFloat16:
+		return gftensor.Literal{Float: float64(math.Float32frombits(uint32(rt.View[uint16](data)[i]) << 16))}
 	case gftensor.Float32:
 		return gftensor.Literal{Float: float64(rt.View[float32](data)[i])}
 	}

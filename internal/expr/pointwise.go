@@ -62,7 +62,7 @@ func pointwiseOnHalves(op *gftensor.Op, operands []Operand, half DType) (*Node, 
 	var c chain
 	widened := slices.Clone(operands)
 	for i, operand := range operands {
-		if operand.dtype() == half {
+		if _, isNumber := operand.(Number); !isNumber && (i > 0 || !op.Masked) {
 			widened[i] = c.convert(operand, gftensor.Float32)
 		}
 	}

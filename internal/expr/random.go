@@ -21,6 +21,9 @@ func mix(z uint64) uint64 {
 	return z ^ z>>31
 }
 
+// precisions counts the significant bits of each float.
+var precisions = map[DType]int{gftensor.BFloat16: 8, gftensor.Float16: 11, gftensor.Float32: 24, gftensor.Float64: 53}
+
 // unit returns a number in [0, 1) with the given count of significant bits.
 func unit(draw uint64, precision int) float64 {
 	return float64(draw>>(64-precision)) / float64(uint64(1)<<precision)
@@ -31,10 +34,7 @@ func Uniform(t Type, seed uint64) (*Node, error) {
 	if !t.DType.IsFloat() {
 		return nil, fault.Type("rand needs a float dtype, not %s", t.DType)
 	}
-	precision := 53
-	if t.DType == gftensor.Float32 {
-		precision = 24
-	}
+	precision := precisions[t.DType]
 	return Generate(t, func(i int64) gftensor.Literal { return gftensor.Literal{Float: unit(RandomBits(seed, i), precision)} })
 }
 

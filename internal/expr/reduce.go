@@ -48,7 +48,12 @@ func count(shape Shape, axes []int64) int64 {
 }
 
 // floating returns the dtype of float results computed from d.
-func floating(d DType) DType { return max(d, gftensor.Float32) }
+func floating(d DType) DType {
+	if d.IsFloat() {
+		return d
+	}
+	return gftensor.Float32
+}
 
 // Sum adds; integers and bools add up in int64.
 func Sum(x *Node, over Over) (*Node, error) {
@@ -70,7 +75,7 @@ func Mean(x *Node, over Over) (*Node, error) {
 // summedForMean avoids both the overflow of integers and the rounding of float32.
 func summedForMean(d DType) DType {
 	if d.IsFloat() {
-		return d
+		return d.Computed()
 	}
 	return gftensor.Float64
 }
@@ -101,12 +106,24 @@ func All(x *Node, over Over) (*Node, error) {
 	return reduce(gftensor.ReduceAll, x, gftensor.Bool, over)
 }
 
-// Norm gives the square root of the sum of squares.
+// Norm gives the square root of the sum of squares. At 0, all its derivatives are 0.
 func Norm(x *Node, over Over) (*Node, error) {
 	var c chain
-	x = c.keep(Convert(x, floating(x.DType)))
-	squares := c.apply(gftensor.Mul, x, x)
-	return c.result(c.apply(gftensor.Sqrt, c.then(func() (*Node, error) { return Sum(squares, over) })))
+	wide := c.convert(x, floating(x.DType).Computed())
+	squares := c.apply(gftensor.Mul, wide, wide)
+	total := c.then(func() (*Node, error) { return Sum(squares, over) })
+	return c.result(c.convert(c.then(func() (*Node, error) { return RootOfSquares(total) }), floating(x.DType)))
+}
+
+// RootOfSquares is the square root with every derivative 0 at 0.
+func RootOfSquares(x *Node) (*Node, error) {
+	if !x.tracked && !x.Scoped() {
+		return Pointwise(gftensor.Sqrt, x)
+	}
+	var c chain
+	zero, one := constant(Type{DType: x.DType}, gftensor.Whole(0)), constant(Type{DType: x.DType}, gftensor.Whole(1))
+	isZero := c.apply(gftensor.Equal, x, zero)
+	return c.result(c.apply(gftensor.Where, isZero, zero, c.apply(gftensor.Sqrt, c.apply(gftensor.Where, isZero, one, x))))
 }
 
 // ArgMax gives the position of the first largest element, or of the first NaN.
@@ -138,8 +155,12 @@ func ArgMax(x *Node, over Over) (*Node, error) {
 // shifted returns x less its maximum along an axis, with exp of that and the sum of those.
 func shifted(c *chain, x *Node, axis int64) (difference, exp, total *Node) {
 	over := Over{[]int64{axis}, true}
-	x = c.keep(Convert(x, floating(x.DType)))
-	difference = c.apply(gftensor.Sub, x, c.then(func() (*Node, error) { return Max(x, over) }))
+	x = c.convert(x, floating(x.DType).Computed())
+	largest := c.then(func() (*Node, error) { return Max(x, over) })
+	if c.err == nil && (x.tracked || x.Scoped()) { // The shift cancels, so no gradient need flow through it.
+		largest = c.keep(Detach(largest))
+	}
+	difference = c.apply(gftensor.Sub, x, largest)
 	exp = c.apply(gftensor.Exp, difference)
 	return difference, exp, c.then(func() (*Node, error) { return Sum(exp, over) })
 }
@@ -148,12 +169,12 @@ func shifted(c *chain, x *Node, axis int64) (difference, exp, total *Node) {
 func Softmax(x *Node, axis int64) (*Node, error) {
 	var c chain
 	_, exp, total := shifted(&c, x, axis)
-	return c.result(c.apply(gftensor.Div, exp, total))
+	return c.result(c.convert(c.apply(gftensor.Div, exp, total), floating(x.DType)))
 }
 
 // LogSoftmax is the logarithm of Softmax, computed without underflow.
 func LogSoftmax(x *Node, axis int64) (*Node, error) {
 	var c chain
 	difference, _, total := shifted(&c, x, axis)
-	return c.result(c.apply(gftensor.Sub, difference, c.apply(gftensor.Log, total)))
+	return c.result(c.convert(c.apply(gftensor.Sub, difference, c.apply(gftensor.Log, total)), floating(x.DType)))
 }

@@ -13,6 +13,8 @@ var (
 	ErrType  = errors.New("bad type")
 	ErrField = errors.New("no such field")
 	ErrKey   = errors.New("no such key")
+	// ErrIndex is also an ErrValue.
+	ErrIndex = fmt.Errorf("%w: bad index", ErrValue)
 )
 
 // An Error is a mistake in what the user asked for.
@@ -43,3 +45,6 @@ func Value(format string, args ...any) error { return New(ErrValue, format, args
 
 // Type reports a bad dtype or a wrong call.
 func Type(format string, args ...any) error { return New(ErrType, format, args...) }
+
+// Index reports a subscript that names no element.
+func Index(format string, args ...any) error { return New(ErrIndex, format, args...) }

@@ -42,9 +42,9 @@ func Alloc(size int64) (*Buffer, error) {
 	return b, nil
 }
 
-// Element is a type that buffers hold.
+// Element is a type that buffers hold; uint16 is the bits of a 16-bit float.
 type Element interface {
-	bool | int32 | int64 | float32 | float64
+	bool | uint16 | int32 | int64 | float32 | float64
 }
 
 // Make returns a buffer for n elements and a view of it to fill.
