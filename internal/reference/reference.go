@@ -1,228 +1,157 @@
-// Package reference evaluates recorded programs plainly, one element at a time.
-// It is the oracle of the tests and the back end that GF_BACKEND=reference
-// selects, and shares no code with the lowerings.
+// Package reference evaluates recorded programs plainly. It is the oracle of the
+// tests and the back end that GF_BACKEND=reference selects, and shares neither
+// code nor derivative rules with the compiler.
 //
 // Each operation is computed in float64, or exactly in int64, and then rounded
-// once to its dtype. Reductions accumulate in float64.
+// once to its dtype. Sums and whole backward sweeps stay in float64.
+//
+// Every op, call and derivative is written in a few primitives on flat arrays,
+// which a tape records. The derivatives of the primitives are primitives again,
+// so gradients have any order.
 package reference
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 
-	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
-	"github.com/graphfold/graphfold/internal/relation"
 	"github.com/graphfold/graphfold/internal/rt"
 )
 
-type element = gftensor.Literal
-
-// An array gives element i of a tensor, in row-major order.
-type array func(i int64) element
-
-// An env holds the values of a program, or of one run of a region in it.
-type env struct {
-	values map[*expr.Node]array
-	outer  *env
-}
-
-func (e *env) get(n *expr.Node) array {
-	for ; e != nil; e = e.outer {
-		if value, ok := e.values[n]; ok {
-			return value
-		}
-	}
-	return stored(n)
-}
-
-func stored(n *expr.Node) array {
-	data := n.State().Data
-	return func(i int64) element {
-		defer runtime.KeepAlive(data)
-		return expr.Load(data, n.DType, i)
-	}
-}
-
 // Evaluate runs the steps and returns the values of the outputs, and the bytes
 // of all the values that it made.
-func Evaluate(ctx context.Context, steps []expr.Step, outputs []*expr.Node) ([]*rt.Buffer, int64, error) {
-	top := &env{values: map[*expr.Node]array{}}
-	made := map[*expr.Node]*rt.Buffer{}
-	var bytes int64
+func Evaluate(ctx context.Context, steps []expr.Step, outputs []*expr.Node) (buffers []*rt.Buffer, bytes int64, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			stop, ok := cause.(abort)
+			if !ok {
+				panic(cause)
+			}
+			buffers, bytes, err = nil, 0, stop.error
+		}
+	}()
+	top := &frame{tape: &tape{ctx: ctx}, lanes: 1, values: map[*expr.Node]*value{}}
+	top.program(expr.WithHistory(steps), outputs)
 	for _, step := range steps {
-		value, err := top.evaluate(ctx, step)
-		if err != nil {
-			return nil, 0, err
-		}
-		result, err := expr.Generate(step.Node.Type, value)
-		if err != nil {
-			return nil, 0, err
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, 0, err
-		}
-		top.values[step.Node], made[step.Node] = stored(result), result.State().Data
-		bytes += made[step.Node].Size()
+		bytes += step.Node.Shape.Elements() * step.Node.DType.Bytes()
 	}
-	buffers := make([]*rt.Buffer, len(outputs))
-	for i, output := range outputs {
-		buffers[i] = made[output]
+	for _, output := range outputs {
+		data := top.get(output).data
+		result, err := expr.Generate(output.Type, func(i int64) element { return data[i] })
+		if err != nil {
+			return nil, 0, err
+		}
+		buffers = append(buffers, result.State().Data)
 	}
 	return buffers, bytes, nil
 }
 
-func (e *env) evaluate(ctx context.Context, step expr.Step) (array, error) {
-	if step.Call == nil {
-		return e.tensorOp(step), nil
-	}
-	which := slices.Index(step.Call.Results, step.Node)
-	width := step.Node.Row().Shape.Elements()
-	var row array // Elements are asked for in order.
-	return func(i int64) element {
-		if ctx.Err() != nil {
-			return element{}
-		}
-		if i%width == 0 {
-			row = e.row(step.Call, i/width)[which]
-		}
-		return row(i % width)
-	}, ctx.Err()
+// A frame holds the values of a program, or of a region that runs for many edges
+// or nodes at once. A scoped node has its elements for one lane after another.
+type frame struct {
+	*tape
+	lanes  int
+	values map[*expr.Node]*value
+	outer  *frame
 }
 
-// run evaluates a region for the given arguments.
-func (e *env) run(region *expr.Region, args []array) []array {
-	inner := &env{values: make(map[*expr.Node]array, len(args)+len(region.Steps)), outer: e}
+func (f *frame) get(n *expr.Node) *value {
+	if f.values[n] == nil && f.outer != nil {
+		return f.outer.get(n)
+	} else if f.values[n] == nil {
+		f.values[n] = f.load(n)
+	}
+	return f.values[n]
+}
+
+func (t *tape) load(n *expr.Node) *value {
+	data := n.State().Data
+	defer runtime.KeepAlive(data)
+	return t.tabulate(size(n.Shape), func(i int) element { return expr.Load(data, n.DType, int64(i)) })
+}
+
+func (f *frame) getAll(nodes []*expr.Node) []*value {
+	values := make([]*value, len(nodes))
+	for i, n := range nodes {
+		values[i] = f.get(n)
+	}
+	return values
+}
+
+// program runs whole-tensor steps. It records only those that a gradient goes
+// through, and forgets a value after its last use.
+func (f *frame) program(steps []expr.Step, outputs []*expr.Node) {
+	differentiated, lastUse := map[*expr.Def]bool{}, map[*expr.Node]int{}
+	for i, step := range steps {
+		if !step.Begins() {
+			continue
+		}
+		for _, n := range reads(step) {
+			lastUse[n] = i
+		}
+		if step.Grad != nil {
+			for _, forward := range step.Grad.Steps {
+				differentiated[forward.Def] = true
+			}
+		}
+	}
+	for _, output := range outputs {
+		lastUse[output] = len(steps)
+	}
+	for i, step := range steps {
+		if !step.Begins() {
+			continue
+		}
+		f.recording = differentiated[step.Def]
+		switch {
+		case step.Call != nil:
+			f.define(step.Siblings(), f.call(step.Call))
+		case step.Grad != nil:
+			g := step.Grad
+			f.define(step.Siblings(), f.gradients(f.getAll(g.Outputs), f.getAll(g.Cotangents), f.getAll(g.Inputs), g.Partial))
+		default:
+			f.define([]*expr.Node{step.Node}, []*value{f.tensorOp(step)})
+		}
+		for _, n := range reads(step) {
+			if lastUse[n] == i {
+				delete(f.values, n)
+			}
+		}
+	}
+}
+
+func reads(step expr.Step) []*expr.Node {
+	if step.Grad != nil {
+		return slices.Concat(step.Args, step.Grad.Inputs)
+	}
+	return step.Args
+}
+
+// define gives each node a value of its own, in its dtype. One that is run again
+// for the sake of a gradient keeps the elements that it already has.
+func (f *frame) define(nodes []*expr.Node, exact []*value) {
+	for i, n := range nodes {
+		if n.State().Data != nil {
+			f.values[n] = f.standingFor(exact[i], f.load(n).data)
+		} else {
+			f.values[n] = f.rounded(exact[i], n.DType)
+		}
+	}
+}
+
+// run evaluates a region on some lanes.
+func (f *frame) run(region *expr.Region, lanes int, args []*value) []*value {
+	inner := &frame{tape: f.tape, lanes: lanes, values: make(map[*expr.Node]*value, len(args)+len(region.Steps)), outer: f}
 	for i, arg := range region.Args {
 		inner.values[arg] = args[i]
 	}
 	for _, step := range region.Steps {
-		value, elements := inner.tensorOp(step), make([]element, step.Node.Shape.Elements())
-		for i := range elements {
-			elements[i] = round(value(int64(i)), step.Node.DType)
-		}
-		inner.values[step.Node] = func(i int64) element { return elements[i] }
+		inner.values[step.Node] = f.rounded(inner.tensorOp(step), step.Node.DType)
 	}
-	results := make([]array, len(region.Results))
+	results := make([]*value, len(region.Results))
 	for i, result := range region.Results {
-		results[i] = inner.get(result)
+		results[i] = inner.broadcast(result, result.Shape, lanes)
 	}
 	return results
-}
-
-func (e *env) rows(fields []expr.Field, index int64) []array {
-	rows := make([]array, len(fields))
-	for i, field := range fields {
-		whole, start := e.get(field.Node), index*field.Row().Shape.Elements()
-		rows[i] = func(i int64) element { return whole(start + i) }
-	}
-	return rows
-}
-
-// row computes one row of a call. It knows each reducer by name, so that it
-// checks the recorded algebras too.
-func (e *env) row(call *expr.Call, dst int64) []array {
-	message, result := call.Message.Results[0].Type, call.Algebra.Finalize.Results[0].DType
-	combine := map[string]string{"sum": "add", "mean": "add", "max": "maximum", "min": "minimum"}[call.Reducer.Name]
-	state := make([]element, message.Shape.Elements())
-	var edges int64
-	call.Graph.Row(dst, func(edge relation.Edge) {
-		args := slices.Concat(e.rows(call.Src, edge.Src), e.rows(call.Dst, dst), e.rows(call.Edge, edge.ID))
-		value := e.run(&call.Message, args)[0]
-		for i := range state {
-			if next := value(int64(i)); edges == 0 {
-				state[i] = next
-			} else {
-				state[i] = pointwise(combine, result, []element{state[i], next})
-			}
-		}
-		edges++
-	})
-	for i := range state {
-		if edges == 0 && call.Reducer.Name != "sum" {
-			state[i], _ = call.Reducer.Empty.As(result) // Checked when the call was recorded.
-		} else if call.Reducer.Name == "mean" {
-			state[i].Float /= float64(edges)
-		}
-		state[i] = round(state[i], result)
-	}
-	aggregate := func(i int64) element { return state[i] }
-	if call.Update == nil {
-		return []array{aggregate}
-	}
-	return e.run(call.Update, append(e.rows(call.Dst, dst), aggregate))
-}
-
-func (e *env) tensorOp(step expr.Step) array {
-	switch shape := step.Node.Shape; {
-	case step.Op == gftensor.Constant:
-		return func(int64) element { return step.Params.Value }
-	case step.Op == gftensor.Iota:
-		return gftensor.Whole
-	case step.Op == gftensor.Reshape:
-		return e.get(step.Args[0])
-	case step.Op == gftensor.Broadcast:
-		return e.broadcast(step.Args[0], shape)
-	case step.Op.Kind == gftensor.Reduction:
-		return e.reduce(step)
-	case step.Op.Kind == gftensor.Pointwise:
-		operands, x := make([]array, len(step.Args)), make([]element, len(step.Args))
-		for i, arg := range step.Args {
-			operands[i] = e.broadcast(arg, shape)
-		}
-		d := step.Args[len(step.Args)-1].DType
-		return func(i int64) element {
-			for k, operand := range operands {
-				x[k] = operand(i)
-			}
-			if step.Op == gftensor.Cast {
-				return cast(x[0], d, step.Node.DType)
-			}
-			return pointwise(step.Op.Name, d, x)
-		}
-	}
-	panic(fmt.Sprintf("reference: no rule for %s", step.Op.Name))
-}
-
-func (e *env) broadcast(n *expr.Node, to expr.Shape) array {
-	value, from := e.get(n), n.Shape
-	if slices.Equal(from, to) {
-		return value
-	}
-	return func(i int64) element {
-		at, stride := int64(0), int64(1)
-		for back := 1; back <= len(from); back++ {
-			size, wide := from[len(from)-back], to[len(to)-back]
-			at += i % wide % size * stride
-			i, stride = i/wide, stride*size
-		}
-		return value(at)
-	}
-}
-
-func (e *env) reduce(step expr.Step) array {
-	input, value := step.Args[0], e.get(step.Args[0])
-	combine, start := reductionRule(step.Op.Name, input.DType)
-	terms := int64(1)
-	for _, axis := range step.Params.Axes {
-		terms *= input.Shape[axis]
-	}
-	return func(i int64) element {
-		total := start
-		for term := range terms {
-			at, stride, kept := int64(0), int64(1), i
-			for axis, size := range slices.Backward(input.Shape) {
-				counter := &kept
-				if slices.Contains(step.Params.Axes, int64(axis)) {
-					counter = &term
-				}
-				at += *counter % size * stride
-				*counter, stride = *counter/size, stride*size
-			}
-			total = pointwise(combine, input.DType, []element{total, value(at)})
-		}
-		return total
-	}
 }

@@ -1,24 +1,11 @@
 package reference
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/expr"
 )
-
-// round brings an exact result into its dtype.
-func round(x element, d gftensor.DType) element {
-	switch d {
-	case gftensor.Float32:
-		return element{Float: float64(float32(x.Float))}
-	case gftensor.Float64:
-		return element{Float: x.Float}
-	case gftensor.Int32:
-		return gftensor.Whole(int64(int32(x.Int)))
-	}
-	return gftensor.Whole(x.Int)
-}
 
 func truth(b bool) element {
 	if b {
@@ -27,100 +14,75 @@ func truth(b bool) element {
 	return element{}
 }
 
-func cast(x element, from, to gftensor.DType) element {
+// scalarOp returns a pointwise op on elements of dtype d. It does not round, and
+// ignores the operands that it does not have.
+func scalarOp(name string, d gftensor.DType) func(x, y, z element) element {
 	switch {
-	case to == gftensor.Bool:
-		return truth(x.Float != 0)
-	case to == gftensor.Float32 && !from.IsFloat():
-		return element{Float: float64(float32(x.Int))} // Through float64 it would round twice.
-	case to.IsFloat() || !from.IsFloat():
-		return x
-	case math.IsNaN(x.Float):
-		return element{}
-	case x.Float >= float64(to.Highest().Int):
-		return to.Highest()
-	case x.Float <= float64(to.Lowest().Int):
-		return to.Lowest()
-	}
-	return element{Int: int64(x.Float)}
-}
-
-func reductionRule(name string, d gftensor.DType) (combine string, start element) {
-	switch name {
-	case "reduce_sum":
-		return "add", element{}
-	case "reduce_max":
-		return "maximum", element{Float: math.Inf(-1), Int: math.MinInt64}
-	case "reduce_min":
-		return "minimum", element{Float: math.Inf(1), Int: math.MaxInt64}
-	case "reduce_any":
-		return "or", truth(false)
-	case "reduce_all":
-		return "and", truth(true)
-	}
-	panic(fmt.Sprintf("reference: no rule for %s of %s", name, d))
-}
-
-// pointwise applies an op to elements of dtype d, without rounding.
-func pointwise(name string, d gftensor.DType, x []element) element {
-	switch {
-	case name == "where" && x[0].Int != 0:
-		return x[1]
 	case name == "where":
-		return x[2]
-	case name == "clamp":
-		return pointwise("minimum", d, []element{pointwise("maximum", d, x[:2]), x[2]})
-	case name == "not" && d == gftensor.Bool:
-		return truth(x[0].Int == 0)
-	}
-	last := x[len(x)-1]
-	if d.IsFloat() {
-		if holds, ok := compare(name, x[0].Float, last.Float); ok {
-			return truth(holds)
+		return func(mask, chosen, other element) element {
+			if mask.Int != 0 {
+				return chosen
+			}
+			return other
 		}
-		return element{Float: floatOp(name, x[0].Float, last.Float)}
+	case name == "clamp":
+		return func(x, low, high element) element {
+			return element{Float: min(max(x.Float, low.Float), high.Float), Int: min(max(x.Int, low.Int), high.Int)}
+		}
+	case name == "not" && d == gftensor.Bool:
+		return func(x, _, _ element) element { return truth(x.Int == 0) }
+	case d.IsFloat():
+		if holds := comparison[float64](name); holds != nil {
+			return func(x, y, _ element) element { return truth(holds(x.Float, y.Float)) }
+		}
+		op := floatOp(name)
+		return func(x, y, _ element) element { return element{Float: op(x.Float, y.Float)} }
 	}
-	if holds, ok := compare(name, x[0].Int, last.Int); ok {
-		return truth(holds)
+	if holds := comparison[int64](name); holds != nil {
+		return func(x, y, _ element) element { return truth(holds(x.Int, y.Int)) }
 	}
-	return gftensor.Whole(integerOp(name, x[0].Int, last.Int))
+	op := integerOp(name)
+	return func(x, y, _ element) element { return gftensor.Whole(op(x.Int, y.Int)) }
 }
 
-func compare[T int64 | float64](name string, x, y T) (holds, isComparison bool) {
+// comparison returns nil for any other op.
+func comparison[T int64 | float64](name string) func(x, y T) bool {
 	switch name {
 	case "less":
-		return x < y, true
+		return func(x, y T) bool { return x < y }
 	case "less_equal":
-		return x <= y, true
+		return func(x, y T) bool { return x <= y }
 	case "equal":
-		return x == y, true
+		return func(x, y T) bool { return x == y }
 	case "not_equal":
-		return x != y, true
+		return func(x, y T) bool { return x != y }
 	}
-	return false, false
+	return nil
 }
 
-func numberOp[T int64 | float64](name string, x, y T) T {
+func numberOp[T int64 | float64](name string) func(x, y T) T {
 	switch name {
 	case "add":
-		return x + y
+		return func(x, y T) T { return x + y }
 	case "sub":
-		return x - y
+		return func(x, y T) T { return x - y }
 	case "mul":
-		return x * y
+		return func(x, y T) T { return x * y }
 	case "neg":
-		return -x
+		return func(x, _ T) T { return -x }
 	case "maximum":
-		return max(x, y)
+		return func(x, y T) T { return max(x, y) }
 	case "minimum":
-		return min(x, y)
+		return func(x, y T) T { return min(x, y) }
 	case "relu":
-		if x < 0 {
-			return 0
+		return func(x, _ T) T {
+			if x < 0 {
+				return 0
+			}
+			return x
 		}
-		return x
 	}
-	panic(fmt.Sprintf("reference: no rule for %s of %T", name, x))
+	panic("reference: no rule for " + name)
 }
 
 var floatFunctions = map[string]func(float64) float64{
@@ -172,64 +134,75 @@ func sigmoid(x float64) float64 {
 	return 1 / (1 + math.Exp(-x))
 }
 
-func floatOp(name string, x, y float64) float64 {
+func floatOp(name string) func(x, y float64) float64 {
 	if f, ok := floatFunctions[name]; ok {
-		return f(x)
+		return func(x, _ float64) float64 { return f(x) }
 	}
 	switch name {
 	case "div":
-		return x / y
+		return func(x, y float64) float64 { return x / y }
 	case "pow":
-		return power(x, y)
+		return power
 	case "leaky_relu":
-		if x > 0 {
-			return x
+		return func(x, slope float64) float64 {
+			if x > 0 {
+				return x
+			}
+			return x * slope
 		}
-		return x * y
-	case "mod", "floordiv":
-		remainder := math.Mod(x, y)
-		quotient := math.Round((x - remainder) / y)
-		if remainder != 0 && (remainder < 0) != (y < 0) {
-			remainder, quotient = remainder+y, quotient-1
-		}
-		if name == "mod" {
-			return math.Copysign(remainder, y)
-		} else if y == 0 {
-			return x / y
-		}
-		return math.Copysign(quotient, x/y)
+	case "floordiv":
+		return func(x, y float64) float64 { quotient, _ := floatDivision(x, y); return quotient }
+	case "mod":
+		return func(x, y float64) float64 { _, remainder := floatDivision(x, y); return remainder }
 	}
-	return numberOp(name, x, y)
+	return numberOp[float64](name)
 }
 
-func integerOp(name string, x, y int64) int64 {
+func floatDivision(x, y float64) (quotient, remainder float64) {
+	remainder = math.Mod(x, y)
+	if y == 0 {
+		return x / y, remainder
+	}
+	quotient = math.Round((x - remainder) / y)
+	if remainder != 0 && (remainder < 0) != (y < 0) {
+		remainder, quotient = remainder+y, quotient-1
+	}
+	return math.Copysign(quotient, x/y), math.Copysign(remainder, y)
+}
+
+func integerOp(name string) func(x, y int64) int64 {
 	switch name {
 	case "and":
-		return x & y
+		return func(x, y int64) int64 { return x & y }
 	case "or":
-		return x | y
+		return func(x, y int64) int64 { return x | y }
 	case "xor":
-		return x ^ y
+		return func(x, y int64) int64 { return x ^ y }
 	case "not":
-		return ^x
+		return func(x, _ int64) int64 { return ^x }
 	case "abs":
-		return max(x, -x)
+		return func(x, _ int64) int64 { return max(x, -x) }
 	case "pow":
-		return integerPower(x, y)
-	case "mod", "floordiv":
-		if y == 0 {
-			return 0
-		}
-		quotient := x / y
-		if x%y != 0 && (x < 0) != (y < 0) {
-			quotient--
-		}
-		if name == "mod" {
-			return x - quotient*y
-		}
-		return quotient
+		return integerPower
+	case "floordiv":
+		return func(x, y int64) int64 { quotient, _ := integerDivision(x, y); return quotient }
+	case "mod":
+		return func(x, y int64) int64 { _, remainder := integerDivision(x, y); return remainder }
+	case "random":
+		return func(seed, counter int64) int64 { return int64(expr.RandomBits(uint64(seed), counter)) }
 	}
-	return numberOp(name, x, y)
+	return numberOp[int64](name)
+}
+
+func integerDivision(x, y int64) (quotient, remainder int64) {
+	if y == 0 {
+		return 0, 0
+	}
+	quotient = x / y
+	if x%y != 0 && (x < 0) != (y < 0) {
+		quotient--
+	}
+	return quotient, x - quotient*y
 }
 
 func integerPower(x, y int64) int64 {
