@@ -121,7 +121,7 @@ func (t *tape) slope(name string, x, y *value) *value {
 	case "erf":
 		return gaussian(x)
 	case "elu":
-		return t.put(t.add(y, one), t.op("less", t.number(0), x), 1)
+		return t.op("exp", t.put(x, t.op("less", t.number(0), x), 0))
 	case "sigmoid":
 		return sigmoidSlope(x)
 	case "silu":
