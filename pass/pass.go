@@ -14,13 +14,16 @@ import (
 	"github.com/graphfold/graphfold/pass/internal/cpu"
 	"github.com/graphfold/graphfold/pass/internal/elementary"
 	"github.com/graphfold/graphfold/pass/internal/transform"
+	"github.com/graphfold/graphfold/pass/internal/vjp"
 )
 
 // PackedSuffix ends the name of a kernel's entry point at the llvm stage.
 const PackedSuffix = cpu.PackedSuffix
 
 var passes = []mlir.Pass{
-	transform.DomainToIter, transform.TensorToIter, transform.HoistRowInvariants,
+	vjp.Pass, transform.DropGradientMarks, transform.ResolveRowCounts, transform.FuseCompatibleApplies,
+	transform.DomainToIter, transform.HoistRowInvariants, transform.HoistParameterWork, transform.TensorToIter,
+	transform.PruneTraversals, transform.FuseTraversals,
 	transform.IterToKernel, transform.CutStages, transform.SelectSchedule,
 	cpu.TensorToCPU, elementary.ExpandMath, cpu.PackArguments,
 }
@@ -35,10 +38,15 @@ func stages(vectorBits string) []stage {
 	return []stage{
 		{"domain", nil},
 		{"iter", []string{
-			// Merging equal ops first keeps them out of different traversals.
-			"canonicalize", "cse",
-			// Applies go first: the tensors that they read must not be fused away.
-			transform.DomainToIter.Name, transform.TensorToIter.Name, transform.HoistRowInvariants.Name,
+			// Gradients go first: merging or folding an input would lose its gradient.
+			vjp.Pass.Name, transform.DropGradientMarks.Name, transform.ResolveRowCounts.Name,
+			// Merging equal ops next keeps them out of different traversals.
+			"canonicalize", "cse", transform.FuseCompatibleApplies.Name,
+			// Applies go before tensor ops: the tensors that they read must not be fused away.
+			transform.DomainToIter.Name, transform.HoistRowInvariants.Name, transform.HoistParameterWork.Name,
+			transform.PruneTraversals.Name, "canonicalize", "cse", transform.TensorToIter.Name,
+			// Spaces must have merged for their traversals to, and fusion leaves results unused.
+			"cse", transform.FuseTraversals.Name, "cse", transform.PruneTraversals.Name,
 			"canonicalize", "cse", "symbol-dce",
 		}},
 		{"kernel", []string{

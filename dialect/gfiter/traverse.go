@@ -103,7 +103,7 @@ var Scan = &mlir.OpDef{
 
 // Gather reads one row of a tensor.
 var Gather = &mlir.OpDef{
-	Name: "gf_iter.gather", Doc: "The row of a tensor at the current row, source or edge, which the tensor must have.",
+	Name: "gf_iter.gather", Doc: "The row at the current row, source or edge, of a tensor that has one for each and no more.",
 	Operands: []mlir.ValueDef{{Name: "tensor", Type: gftensor.RowTensor}, {Name: "index", Type: mlir.AnyIndex}},
 	Results:  []mlir.ValueDef{{Name: "row", Type: gftensor.StaticTensor}},
 	Traits:   mlir.Pure,

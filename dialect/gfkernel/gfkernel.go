@@ -28,6 +28,10 @@ const (
 	WorkAttr = "gf_kernel.work"
 	// BalanceAttr, on the call, is the number of the operand that holds each row's first edge.
 	BalanceAttr = "gf_kernel.balance"
+	// BlockAttr, on the call, is the number of the operand of which begin must be a multiple.
+	BlockAttr = "gf_kernel.block"
+	// TileAttr, on the call, is a number of rows that gain from going together.
+	TileAttr = "gf_kernel.tile"
 )
 
 // Launch runs a kernel.

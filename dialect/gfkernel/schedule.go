@@ -26,6 +26,8 @@ type Schedule struct {
 	Lanes int64
 	// Unroll is the most vectors of one value that are computed without a loop.
 	Unroll int64
+	// Tile is how many rows or edges go through the ops that gain from it at once; 0 for one at a time.
+	Tile int64
 	// Prefetch is how many edges ahead gathered rows are asked for; 0 for never.
 	Prefetch int64
 	// Block is how many steps of a fold accumulate before they are set aside, to
@@ -46,7 +48,7 @@ type scheduleField struct {
 
 func (s *Schedule) fields() []scheduleField {
 	return []scheduleField{
-		{"lanes", &s.Lanes, 1, 64}, {"unroll", &s.Unroll, 1, 64}, {"prefetch", &s.Prefetch, 0, 1024},
+		{"lanes", &s.Lanes, 1, 64}, {"unroll", &s.Unroll, 1, 64}, {"tile", &s.Tile, 0, 256}, {"prefetch", &s.Prefetch, 0, 1024},
 		{"block", &s.Block, 0, 1 << 16}, {"stream", &s.Stream, 0, 1 << 48}, {"work", &s.Work, 1, 1 << 48},
 	}
 }
@@ -62,7 +64,7 @@ func (s Schedule) String() string {
 
 // ScheduleAttr is a Schedule as an attribute: one dictionary of its fields.
 var ScheduleAttr = &mlir.AttrDef{
-	Name: "gf_kernel.schedule", Doc: "How a launch runs: axis, lanes, unroll, prefetch, block, stream and work.",
+	Name: "gf_kernel.schedule", Doc: "How a launch runs: axis, lanes, unroll, tile, prefetch, block, stream and work.",
 	Verify: func(params []mlir.Attribute) error {
 		_, err := parseSchedule(params)
 		return err
@@ -72,7 +74,7 @@ var ScheduleAttr = &mlir.AttrDef{
 func parseSchedule(params []mlir.Attribute) (Schedule, error) {
 	var s Schedule
 	if len(params) != 1 || !params[0].IsDict() || len(params[0].Entries()) != 1+len(s.fields()) || !params[0].Entries()["axis"].IsString() {
-		return s, errors.New("a schedule is one dictionary of axis, lanes, unroll, prefetch, block, stream and work")
+		return s, errors.New("a schedule is one dictionary of axis, lanes, unroll, tile, prefetch, block, stream and work")
 	}
 	entries := params[0].Entries()
 	s.Axis = Axis(entries["axis"].Str())
@@ -119,6 +121,23 @@ func ScheduleOf(launch mlir.Operation) Schedule {
 // SerialTerms is the most terms that a float sum adds one after another. A longer
 // sum has an order of its own, which every kernel keeps, so that a recomputed value has the same bits.
 const SerialTerms = 4
+
+// GainsFromTile reports whether an op is faster on many rows or edges at once: a
+// product with a matrix, or a costly function of a value that leaves lanes empty.
+func GainsFromTile(op mlir.Operation, lanes int64) bool {
+	const costly, byLibrary = 20, 60 // The C library works a lane at a time.
+	switch entry := gftensor.OpOf(op); {
+	case entry == nil:
+		return false
+	case entry == gftensor.Matmul:
+		return len(gftensor.TypeOf(op.Operand(1)).Shape) == 2
+	case entry.Kind == gftensor.Pointwise && len(entry.Operands) == 1 && entry.Cost >= costly && entry.Cost < byLibrary:
+		elements := gftensor.TypeOf(op.Result(0)).Shape.Elements()
+		return elements%lanes != 0 && elements < 2*lanes
+	default:
+		return entry == gftensor.OuterSum
+	}
+}
 
 // runsInBatches reports whether an op can work on several rows or edges, one in each lane.
 func runsInBatches(op mlir.Operation) bool {

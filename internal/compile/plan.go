@@ -130,6 +130,11 @@ func (p *planner) launch(call mlir.Operation) bool {
 	if balance := call.Attr(gfkernel.BalanceAttr); balance.IsInt() {
 		l.Offsets = &l.Operands[balance.Int()-2]
 	}
+	if block := call.Attr(gfkernel.BlockAttr); block.IsInt() {
+		l.Group = &l.Operands[block.Int()-2].Size
+	} else if tile := call.Attr(gfkernel.TileAttr); tile.IsInt() {
+		l.Group = new(constant(tile.Int()))
+	}
 	p.plan.Kernels = append(p.plan.Kernels, call.Attr("callee").Symbol()+pass.PackedSuffix)
 	p.plan.Steps = append(p.plan.Steps, rt.Step{Launch: l})
 	return true

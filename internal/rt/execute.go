@@ -76,6 +76,9 @@ func (e *Executable) launch(ctx context.Context, l *Launch, args []Argument, hel
 		slots = append(slots, b.address(), b.address(), 0, uint64(size), 1)
 	}
 	cut := newPartition(l.Rows.eval(args), l.Work, firstEdges(l.Offsets, held))
+	if l.Group != nil {
+		cut.keepTogether(l.Group.eval(args))
+	}
 	kernel := e.Kernels[l.Kernel]
 	return Parallel(ctx, threads, cut.chunks, func(first, last int64) {
 		if begin, end := cut.start(first), cut.start(last); begin < end {

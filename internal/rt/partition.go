@@ -32,6 +32,13 @@ func newPartition(rows, work int64, firstEdge func(int64) int64) partition {
 	return p
 }
 
+// keepTogether lets chunks start only at multiples of a number of rows.
+func (p *partition) keepTogether(rows int64) {
+	const chunksPerGroup = 4 // Some are empty, but uneven groups stay apart.
+	p.group = max(rows, 1)
+	p.chunks = min(p.chunks, chunksPerGroup*(p.rows/p.group)+1)
+}
+
 // start returns the first row of a chunk, or the row count for the chunk after the last.
 func (p partition) start(chunk int64) int64 {
 	if chunk == 0 {

@@ -56,6 +56,11 @@ func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	if balance := launch.Attr("balance"); !balance.IsNil() {
 		attrs[gfkernel.BalanceAttr] = mlir.IntAttr(ctx.I64(), int64(2+len(gfkernel.Launch.Group(launch, "sizes")))+balance.Int())
 	}
+	if len(gfkernel.Launch.Group(launch, "block")) > 0 {
+		attrs[gfkernel.BlockAttr] = mlir.IntAttr(ctx.I64(), int64(len(operands)-1))
+	} else if schedule.Tile > 0 && launch.Attr("balance").IsNil() {
+		attrs[gfkernel.TileAttr] = mlir.IntAttr(ctx.I64(), schedule.Tile)
+	}
 	b.Do("func.call", attrs, operands...)
 	r.EraseOp(launch)
 	return true, nil

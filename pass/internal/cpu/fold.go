@@ -7,6 +7,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 const (
@@ -31,7 +32,7 @@ func (e *emitter) fold(b std.Builder, op mlir.Operation) {
 	if e.Axis == gfkernel.Edges {
 		e.batch = e.Lanes
 	}
-	f := folder{emitter: e, item: op.Region(0).First(), combine: op.Region(1).First(), identity: e.lookUp(op.Operands()[2:])}
+	f := &folder{emitter: e, item: op.Region(0).First(), combine: op.Region(1).First(), identity: e.lookUp(op.Operands()[2:])}
 	f.state, f.inPlace = e.scratchFor(f.identity), isElementwise(f.combine)
 	e.assign(b, f.state, f.identity)
 	begin, end := e.indices[op.Operand(0)].each[0], e.indices[op.Operand(1)].each[0]
@@ -82,12 +83,42 @@ func (f *folder) update(b std.Builder, left, right []tensor, mask mlir.Value) {
 			next[i] = tensor{old.Type, &pointwise{op: gftensor.Where, operands: operands, result: old.DType, location: b.Location()}}
 		}
 	}
+	f.commit(b, f.state, next)
+}
+
+// commit gives some of the state its next values, which may read the old ones.
+func (f *folder) commit(b std.Builder, state, next []tensor) {
 	if !f.inPlace {
-		computed := f.scratchFor(next)
-		f.assign(b, computed, next)
-		next = computed
+		next = f.stageAll(b, next)
 	}
-	f.assign(b, f.state, next)
+	f.assign(b, state, next)
+}
+
+func (e *emitter) scan(b std.Builder, op mlir.Operation) {
+	item, state := op.Region(0).First(), e.stageAll(b, e.lookUp(op.Operands()[2:]))
+	begin, end := e.indices[op.Operand(0)].each[0], e.indices[op.Operand(1)].each[0]
+	for i, t := range state {
+		e.tensors[item.Argument(1+i)], e.tensors[op.Result(i)] = t, t
+	}
+	b.Loop(begin, end, 1, func(b std.Builder, i mlir.Value) {
+		if !op.Attr("reverse").IsNil() {
+			i = b.Sub(b.Add(begin, end), b.Add(i, b.Index(1)))
+		}
+		e.indices[item.Argument(0)] = single(i)
+		e.assign(b, state, e.stageAll(b, e.block(b, item)))
+	})
+}
+
+// loop returns the item and its combining with the state, as one sequence.
+func (f *folder) loop() *loop {
+	l := &loop{
+		index: f.item.Argument(0), ops: slices.Concat(edit.Body(f.item), edit.Body(f.combine)),
+		carried: f.combine.Arguments()[:len(f.state)], next: f.combine.Terminator().Operands(), aliases: map[mlir.Value]mlir.Value{},
+	}
+	for i, yielded := range f.item.Terminator().Operands() {
+		l.aliases[f.combine.Argument(len(f.state)+i)] = yielded
+	}
+	return l
 }
 
 // items joins the items [begin, end) to the state.
@@ -95,6 +126,9 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 	join := func(b std.Builder, at index) {
 		f.indices[f.item.Argument(0)] = at
 		f.update(b, f.state, f.block(b, f.item), at.mask)
+	}
+	if f.tiles(b, f.loop(), f, begin, end) {
+		return
 	}
 	if f.batch == 1 {
 		b.Loop(begin, end, 1, func(b std.Builder, i mlir.Value) {
@@ -117,6 +151,12 @@ func (f *folder) prefetch(b std.Builder, item mlir.Value) {
 		}
 		through := op.Operand(1).DefiningOp()
 		if !gfkernel.LoadIndex.Is(through) || through.Operand(1) != f.item.Argument(0) {
+			continue
+		}
+		// What an earlier fold of the row has read is in the cache.
+		if read := [2]mlir.Value{op.Operand(0), through.Operand(0)}; f.prefetcher[read] == nil {
+			f.prefetcher[read] = f
+		} else if f.prefetcher[read] != f {
 			continue
 		}
 		indices, t := f.buffers[through.Operand(0)], gftensor.TypeOf(op.Result(0))

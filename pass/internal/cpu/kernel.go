@@ -1,12 +1,11 @@
 package cpu
 
 import (
-	"slices"
-
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 const (
@@ -30,6 +29,8 @@ type emitter struct {
 	buffers map[mlir.Value]mlir.Value
 	// aligned holds the buffers that are known to start on a cache line.
 	aligned map[mlir.Value]bool
+	// prefetcher holds, for a buffer and the indices that it is read through, the first fold to do so.
+	prefetcher map[[2]mlir.Value]*folder
 
 	stackUsed int64
 	onHeap    []mlir.Value
@@ -42,6 +43,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 	e := &emitter{
 		Schedule: schedule, entry: std.On(b.Before(b.Index(0).DefiningOp())), batch: 1,
 		tensors: map[mlir.Value]tensor{}, indices: map[mlir.Value]index{}, buffers: map[mlir.Value]mlir.Value{}, aligned: map[mlir.Value]bool{},
+		prefetcher: map[[2]mlir.Value]*folder{},
 	}
 	for i, arg := range row.Arguments()[1:] {
 		if arg.Type().IsIndex() {
@@ -52,20 +54,12 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		e.buffers[arg] = args[2+i]
 		e.aligned[arg] = alloc.Is("memref.alloc") && alloc.Attr("alignment").IsInt() && alloc.Attr("alignment").Int()%cacheLine == 0
 	}
-	rows := func(begin, end mlir.Value, batch int64) {
-		e.batch = batch
-		b.Loop(begin, end, batch, func(b std.Builder, i mlir.Value) {
-			e.indices[row.Argument(0)] = consecutive(b, i, batch, mlir.Value{})
-			e.block(b, row)
-		})
+	rows := func(b std.Builder, begin, end mlir.Value) { e.rows(b, row, begin, end) }
+	if totals, last := len(gfkernel.Launch.Group(launch, "totals")), row.NumArguments()-1; totals > 0 {
+		e.inBlocks(b, row.Arguments()[last-totals:last], begin, end, args[len(args)-1], rows)
+	} else {
+		rows(b, begin, end)
 	}
-	if e.Axis == gfkernel.Rows && e.Lanes > 1 {
-		// Masked stores are slow on many CPUs, so the last rows go one at a time.
-		tail := endOfBatches(b, begin, end, e.Lanes)
-		rows(begin, tail, e.Lanes)
-		begin = tail
-	}
-	rows(begin, end, 1)
 
 	if e.streams {
 		const sequentiallyConsistent = 7
@@ -75,6 +69,25 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		b.Do("memref.dealloc", nil, buffer)
 	}
 	b.Do("func.return", nil)
+}
+
+func (e *emitter) rows(b std.Builder, row mlir.Block, begin, end mlir.Value) {
+	inBatches := func(begin, end mlir.Value, batch int64) {
+		e.batch = batch
+		b.Loop(begin, end, batch, func(b std.Builder, i mlir.Value) {
+			e.indices[row.Argument(0)] = consecutive(b, i, batch, mlir.Value{})
+			e.block(b, row)
+		})
+	}
+	switch {
+	case e.Axis == gfkernel.Rows && e.Lanes > 1:
+		// Masked stores are slow on many CPUs, so the last rows go one at a time.
+		tail := endOfBatches(b, begin, end, e.Lanes)
+		inBatches(begin, tail, e.Lanes)
+		inBatches(tail, end, 1)
+	case !e.tiles(b, &loop{index: row.Argument(0), ops: edit.Body(row)}, nil, begin, end):
+		inBatches(begin, end, 1)
+	}
 }
 
 // endOfBatches returns where the last whole batch of a range ends.
@@ -101,6 +114,7 @@ func (e *emitter) lookUp(values []mlir.Value) []tensor {
 
 func (e *emitter) op(b std.Builder, op mlir.Operation) {
 	switch {
+	case absorbed(op):
 	case gftensor.OpOf(op) != nil:
 		e.tensors[op.Result(0)] = e.tensorOp(b, op)
 	case gfkernel.Load.Is(op):
@@ -108,9 +122,15 @@ func (e *emitter) op(b std.Builder, op mlir.Operation) {
 	case gfkernel.Store.Is(op):
 		e.store(b, op)
 	case gfkernel.Stage.Is(op):
-		e.tensors[op.Result(0)] = e.stage(b, e.tensors[op.Operand(0)])
+		e.tensors[op.Result(0)] = e.inMemory(b, e.tensors[op.Operand(0)])
+	case gfkernel.Lookup.Is(op):
+		e.tensors[op.Result(0)] = e.lookup(b, op)
+	case gfkernel.Accumulate.Is(op):
+		e.accumulate(b, op)
 	case gfkernel.Fold.Is(op):
 		e.fold(b, op)
+	case gfkernel.Scan.Is(op):
+		e.scan(b, op)
 	case gfkernel.LoadIndex.Is(op):
 		e.indices[op.Result(0)] = e.indices[op.Operand(1)].load(b, e.buffers[op.Operand(0)])
 	case gfkernel.Position.Is(op):
@@ -127,92 +147,46 @@ func (e *emitter) op(b std.Builder, op mlir.Operation) {
 
 func (e *emitter) tensorOp(b std.Builder, operation mlir.Operation) tensor {
 	op, t, operands := gftensor.OpOf(operation), gftensor.TypeOf(operation.Result(0)), e.lookUp(operation.Operands())
-	switch {
-	case op.Kind == gftensor.Pointwise:
+	p := gftensor.ParamsOf(operation)
+	switch op.Kind {
+	case gftensor.Pointwise:
 		return tensor{t, &pointwise{op: op, operands: operands, result: t.DType, location: b.Location(), accumulates: e.accumulating}}
-	case op.Kind == gftensor.Reduction:
-		return e.reduce(b, op, operands[0], gftensor.ParamsOf(operation).Axes, t)
-	case op == gftensor.Constant:
-		return tensor{t, &uniform{literal(b, t.DType, gftensor.ParamsOf(operation).Value)}}
-	case op == gftensor.Iota:
+	case gftensor.Reduction:
+		return e.reduce(b, op, operands[0], p.Axes, t)
+	case gftensor.Mark:
+		return operands[len(operands)-1]
+	}
+	switch op {
+	case gftensor.Constant:
+		return tensor{t, &uniform{literal(b, t.DType, p.Value)}}
+	case gftensor.Iota:
 		return tensor{t, new(counting)}
-	case op == gftensor.Broadcast:
+	case gftensor.Broadcast:
 		return tensor{t, &broadcast{operands[0]}}
+	case gftensor.Reshape:
+		return e.reshape(b, operands[0], t.Shape)
+	case gftensor.Transpose:
+		return e.viewOf(b, operands[0], t, transposed(operands[0].Shape, p.Axes))
+	case gftensor.Slice:
+		return e.viewOf(b, operands[0], t, strided(operands[0].Shape, p.Axes[0], p.Start, p.Step))
+	case gftensor.Spread:
+		whole := e.zeros(b, t)
+		e.insert(b, whole, operands[0], p.Axes[0], p.Start, p.Step)
+		return whole
+	case gftensor.Concat:
+		return e.concat(b, operands[0], operands[1], p.Axes[0], t)
+	case gftensor.Gather:
+		return e.gatherRows(b, operands[0], operands[1], t)
+	case gftensor.Matmul:
+		return e.matmul(b, operands[0], operands[1], t)
+	case gftensor.Cumsum:
+		return e.cumsum(b, operands[0], p)
+	case gftensor.OuterSum, gftensor.SegmentSum:
+		total := e.zeros(b, t)
+		e.addTerms(b, total, operation)
+		return total
 	}
-	return e.reshape(b, operands[0], t.Shape)
-}
-
-// reshape goes through memory, where any shape of as many elements reads alike.
-func (e *emitter) reshape(b std.Builder, t tensor, shape gftensor.Shape) tensor {
-	switch t.tile.(type) {
-	case *memory, *uniform, *counting:
-	default:
-		t = e.stage(b, t)
-	}
-	t.Shape = shape
-	return t
-}
-
-// scratch returns memory for a value of every member of the batch.
-func (e *emitter) scratch(t gftensor.Type) tensor {
-	return tensor{t, &memory{buffer: e.allocate(t.DType, t.Shape.Elements()*e.batch), dtype: t.DType, interleaved: e.batch}}
-}
-
-func (e *emitter) allocate(d gftensor.DType, elements int64) mlir.Value {
-	t := gftensor.Type{Shape: gftensor.Shape{max(elements, 1)}, DType: d}.Buffer(e.entry.Context())
-	if bytes := elements*d.Bytes() + cacheLine; e.stackUsed+bytes <= stackBytes {
-		e.stackUsed += bytes
-		return e.entry.Alloca(t, cacheLine)
-	}
-	e.onHeap = append(e.onHeap, e.entry.Alloc(t, cacheLine))
-	return e.onHeap[len(e.onHeap)-1]
-}
-
-func (e *emitter) scratchFor(values []tensor) []tensor {
-	places := make([]tensor, len(values))
-	for i, value := range values {
-		places[i] = e.scratch(value.Type)
-	}
-	return places
-}
-
-// stage computes a tensor now.
-func (e *emitter) stage(b std.Builder, t tensor) tensor {
-	place := e.scratch(t.Type)
-	e.assign(b, []tensor{place}, []tensor{t})
-	return place
-}
-
-// width returns how many elements of one value a vector holds here.
-func (e *emitter) width() int64 {
-	if e.batch > 1 {
-		return 1
-	}
-	return e.Lanes
-}
-
-// assign writes values to places in memory. Those of one shape share a loop, in
-// which a piece of each is read before any is written.
-func (e *emitter) assign(b std.Builder, places, values []tensor) {
-	for i, leader := range places {
-		sameShape := func(t tensor) bool { return slices.Equal(t.Shape, leader.Shape) }
-		if slices.ContainsFunc(places[:i], sameShape) {
-			continue
-		}
-		forEach(b, leader.Shape, e.width(), e.Unroll, func(p *piece) {
-			computed := make([]mlir.Value, len(places))
-			for k, place := range places {
-				if sameShape(place) {
-					computed[k] = values[k].read(p)
-				}
-			}
-			for k, place := range places {
-				if sameShape(place) {
-					place.tile.(*memory).write(p, computed[k])
-				}
-			}
-		})
-	}
+	panic("gf_tensor." + op.Name + " has no lowering inside a kernel")
 }
 
 func (e *emitter) store(b std.Builder, op mlir.Operation) {
@@ -220,7 +194,7 @@ func (e *emitter) store(b std.Builder, op mlir.Operation) {
 	place := e.place(b, value.Type, op.Operands()[1:])
 	rowBytes := value.Shape.Elements() * value.DType.Bytes()
 	if e.Stream == 0 || !e.aligned[buffer] || op.NumOperands() < 3 || rowBytes == 0 || rowBytes%cacheLine != 0 {
-		e.assign(b, []tensor{place}, []tensor{value})
+		e.copy(b, place, value)
 		return
 	}
 	// Whole lines of a large output skip the caches, and are not read first.
@@ -230,6 +204,6 @@ func (e *emitter) store(b std.Builder, op mlir.Operation) {
 	streamed := *place.tile.(*memory)
 	streamed.streams = true
 	large := b.LessEqual(b.Index(e.Stream/value.DType.Bytes()), b.Len(e.buffers[buffer]))
-	b.If(large, func(b std.Builder) { e.assign(b, []tensor{{place.Type, &streamed}}, []tensor{value}) })
-	b.If(b.Not(large), func(b std.Builder) { e.assign(b, []tensor{place}, []tensor{value}) })
+	b.If(large, func(b std.Builder) { e.copy(b, tensor{place.Type, &streamed}, value) })
+	b.If(b.Not(large), func(b std.Builder) { e.copy(b, place, value) })
 }

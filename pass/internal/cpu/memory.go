@@ -67,10 +67,10 @@ func (m *memory) at(p *piece) mlir.Value {
 	return v
 }
 
-// write stores the elements at a piece that forEach gave, whose lanes are consecutive.
+// write stores the elements at a piece whose lanes are all different positions.
 func (m *memory) write(p *piece, v mlir.Value) {
 	b := p.b
-	at, _ := m.address(p)
+	at, offsets := m.address(p)
 	lanes := p.lanes() * m.interleaved
 	if m.rows.each != nil { // The schedule has checked that a row is one element.
 		at, lanes = m.rows.each[0], int64(len(m.rows.each))
@@ -78,7 +78,16 @@ func (m *memory) write(p *piece, v mlir.Value) {
 	if m.dtype == gftensor.Bool {
 		v = b.Op("arith.extui", std.WithElem(v.Type(), m.dtype.Stored(b.Context())), v)
 	}
-	store := b.Store(b.Widen(v, lanes), m.buffer, at)
+	if v = b.Widen(v, lanes); !slices.Equal(offsets, span(0, p.lanes())) {
+		for first, end := int64(0), int64(1); first < lanes; first, end = end, end+1 {
+			for end < lanes && offsets[end] == offsets[end-1]+1 {
+				end++
+			}
+			b.Store(b.Pick(v, span(first, end-first)...), m.buffer, b.Add(at, b.Index(offsets[first])))
+		}
+		return
+	}
+	store := b.Store(v, m.buffer, at)
 	if m.streams {
 		store.SetAttr("nontemporal", b.Context().BoolAttr(true))
 		store.SetAttr("alignment", mlir.IntAttr(b.Context().I64(), min(lanes*m.dtype.Bytes(), cacheLine)))

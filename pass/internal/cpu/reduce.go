@@ -3,6 +3,7 @@ package cpu
 import (
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
@@ -11,34 +12,44 @@ import (
 const (
 	// maxFloat32Terms is the longest sum over features that float32 accumulates.
 	maxFloat32Terms = 4096
-	// chains is how many accumulators hide the latency of combining.
-	chains = 4
+	// The order of a float sum follows from its shape and these alone, never from
+	// the schedule, so that a recomputed sum has the same bits. For that reason too
+	// it takes in no product unrounded.
+	sumLanes   = 16
+	termUnroll = 4
+	// partialTerms pieces share an accumulator; several hide the latency of combining.
+	partialTerms = 2
 )
 
 // reduce computes a reduction over static axes into scratch. Lanes follow the
 // last axis: if that is reduced they hold terms, and otherwise results.
 func (e *emitter) reduce(b std.Builder, op *gftensor.Op, input tensor, axes []int64, t gftensor.Type) tensor {
 	var terms gftensor.Shape
-	termWidth, resultWidth := int64(1), int64(1)
+	lastReduced := false
 	for axis, size := range input.Shape {
 		reduced := slices.Contains(axes, int64(axis))
 		if reduced {
 			terms = append(terms, size)
 		}
-		if size > 1 && reduced {
-			termWidth, resultWidth = e.width(), 1
-		} else if size > 1 {
-			termWidth, resultWidth = 1, e.width()
+		if size > 1 {
+			lastReduced = reduced
 		}
+	}
+	termWidth, resultWidth := e.width(), int64(1)
+	switch rounds := op == gftensor.ReduceSum && t.DType.IsFloat(); {
+	case !lastReduced || rounds && terms.Elements() <= gfkernel.SerialTerms:
+		termWidth, resultWidth = 1, e.width()
+	case rounds:
+		termWidth = sumLanes
 	}
 	if op == gftensor.ReduceSum && t.DType == gftensor.Float32 && terms.Elements() > maxFloat32Terms {
 		input = cast(b, input, gftensor.Float64)
 	}
 	result := e.scratch(t)
-	termPieces := min(max(terms.Elements()/termWidth, 1), e.Unroll)
-	forEach(b, t.Shape, resultWidth, e.Unroll/termPieces, func(kept *piece) {
+	termPieces := min(max(terms.Elements()/termWidth, 1), termUnroll)
+	forEach(b, t.Shape, resultWidth, max(e.Unroll/termPieces, 1), func(kept *piece) {
 		total := accumulator{emitter: e, op: op, dtype: input.DType, before: std.On(kept.b.Before(kept.b.Index(0).DefiningOp()))}
-		forEach(kept.b, terms, termWidth, e.Unroll, func(term *piece) {
+		forEach(kept.b, terms, termWidth, termUnroll, func(term *piece) {
 			total.add(input, merge(kept, term, input.Shape, axes), max(kept.lanes(), term.lanes(), e.batch))
 		})
 		v := total.finish(kept.b, max(kept.lanes(), e.batch))
@@ -93,8 +104,7 @@ func (a *accumulator) combine(b std.Builder, x, y mlir.Value) mlir.Value {
 
 // partialFor returns a partial of the given lanes, starting another when the last has had its share.
 func (a *accumulator) partialFor(lanes int64) *partial {
-	share := max(int(a.Unroll)/chains, 4)
-	if n := len(a.partials); n == 0 || a.partials[n-1].interleaved != lanes || a.partials[n-1].terms == share {
+	if n := len(a.partials); n == 0 || a.partials[n-1].interleaved != lanes || a.partials[n-1].terms == partialTerms {
 		fresh := &partial{memory: memory{buffer: a.allocate(a.dtype, lanes), dtype: a.dtype, interleaved: lanes}}
 		fresh.set(a.before, a.identity(a.before))
 		a.partials = append(a.partials, fresh)
@@ -106,11 +116,7 @@ func (a *accumulator) partialFor(lanes int64) *partial {
 
 func (a *accumulator) add(input tensor, p *piece, lanes int64) {
 	into := a.partialFor(lanes)
-	if a.op == gftensor.ReduceSum {
-		into.set(p.b, addTo(p.b, into.get(p.b), input, p))
-	} else {
-		into.set(p.b, a.combine(p.b, into.get(p.b), input.read(p)))
-	}
+	into.set(p.b, a.combine(p.b, into.get(p.b), input.read(p)))
 }
 
 // finish combines the partials, and halves them down to the given lanes.

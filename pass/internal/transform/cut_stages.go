@@ -7,6 +7,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // CutStages decides which pointwise values of a launch are kept and which are
@@ -16,7 +17,7 @@ import (
 var CutStages = mlir.Pass{
 	Name: "gf-cut-stages", Anchor: "builtin.module",
 	Doc: "Cut each kernel into stages, so that no value is computed twice",
-	Run: once(gfkernel.Launch.Name, cutStages),
+	Run: edit.Once(gfkernel.Launch.Name, cutStages),
 }
 
 func cutStages(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {

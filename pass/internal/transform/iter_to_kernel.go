@@ -10,6 +10,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // IterToKernel needs all tensor work to be in traversals. It leaves functions
@@ -18,7 +19,7 @@ import (
 var IterToKernel = mlir.Pass{
 	Name: "gf-lower-iter-to-kernel", Anchor: "builtin.module", DependsOn: append(std.Dialects(), "gf_kernel"),
 	Doc: "Put tensors in buffers, and turn each traversal into a launch over rows",
-	Run: once("func.func", iterToKernel),
+	Run: edit.Once("func.func", iterToKernel),
 }
 
 // bufferAlignment suits every vector load, and is a cache line.
@@ -96,7 +97,7 @@ func (z *bufferizer) lower(op mlir.Operation) error {
 				return op.Errorf("cannot be put in a buffer; only a traversal may use it here")
 			}
 		}
-	case gf.Relation.Is(op) && !op.Result(0).HasUses():
+	case (gf.Relation.Is(op) || gf.Reversible.Is(op)) && !slices.ContainsFunc(op.Result(0).Users(), func(user mlir.Operation) bool { return !gf.Reversible.Is(user) }):
 		// Its applies have been lowered.
 	case gfiter.Traverse.Is(op):
 		z.launch(op)

@@ -8,64 +8,8 @@ import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
-
-// A walk is how a kind of space is visited, in terms of buffers and indices. A
-// new kind of relation needs only another of these.
-type walk struct {
-	rows func(z *bufferizer, space mlir.Operation) mlir.Value
-	// bounds gives the range of a row's items; operands are the space's, inside the launch.
-	bounds func(b std.Builder, space mlir.Operation, operands []mlir.Value, row mlir.Value) (begin, end mlir.Value)
-	// ends gives the source and the number of the edge at an item.
-	ends func(b std.Builder, operands []mlir.Value, item mlir.Value) (source, edge mlir.Value)
-}
-
-func loadIndex(b std.Builder, buffer, at mlir.Value) mlir.Value {
-	return b.Op(gfkernel.LoadIndex.Name, b.Context().Index(), buffer, at)
-}
-
-func itemItself(_ std.Builder, _ []mlir.Value, item mlir.Value) (source, edge mlir.Value) {
-	return item, item
-}
-
-var walks = map[string]walk{
-	gfiter.CompressedRows.Name: {
-		rows: func(z *bufferizer, space mlir.Operation) mlir.Value {
-			return z.b.Add(z.b.Len(z.lowered[space.Operand(0)]), z.b.Index(-1))
-		},
-		bounds: func(b std.Builder, _ mlir.Operation, arrays []mlir.Value, row mlir.Value) (begin, end mlir.Value) {
-			return loadIndex(b, arrays[0], row), loadIndex(b, arrays[0], b.Add(row, b.Index(1)))
-		},
-		ends: func(b std.Builder, arrays []mlir.Value, item mlir.Value) (source, edge mlir.Value) {
-			if source, edge = loadIndex(b, arrays[1], item), item; len(arrays) > 2 {
-				edge = loadIndex(b, arrays[2], item)
-			}
-			return source, edge
-		},
-	},
-	gfiter.Rows.Name: {
-		rows: func(z *bufferizer, space mlir.Operation) mlir.Value { return z.lowered[space.Operand(0)] },
-	},
-	gfiter.Blocks.Name: {
-		rows: func(z *bufferizer, space mlir.Operation) mlir.Value {
-			size := space.Attr("size").Int()
-			return z.b.Div(z.b.Add(z.lowered[space.Operand(0)], z.b.Index(size-1)), z.b.Index(size))
-		},
-		bounds: func(b std.Builder, space mlir.Operation, count []mlir.Value, row mlir.Value) (begin, end mlir.Value) {
-			size := b.Index(space.Attr("size").Int())
-			begin = b.Mul(row, size)
-			return begin, b.Min(b.Add(begin, size), count[0])
-		},
-		ends: itemItself,
-	},
-	gfiter.Single.Name: {
-		rows: func(z *bufferizer, _ mlir.Operation) mlir.Value { return z.b.Index(1) },
-		bounds: func(b std.Builder, _ mlir.Operation, count []mlir.Value, _ mlir.Value) (begin, end mlir.Value) {
-			return b.Index(0), count[0]
-		},
-		ends: itemItself,
-	},
-}
 
 // A launcher builds the body of one launch.
 type launcher struct {
@@ -75,6 +19,9 @@ type launcher struct {
 	inner map[mlir.Value]mlir.Value
 	// spaceOperands are the space's operands inside the launch.
 	spaceOperands []mlir.Value
+	results       []result
+	// bypassed are the sums whose terms were accumulated one by one.
+	bypassed []mlir.Operation
 }
 
 // captures returns the outer values that a traversal reads, each once.
@@ -82,10 +29,10 @@ func captures(traverse, space mlir.Operation) (sizes, tensors, constants []mlir.
 	seen := map[mlir.Value]bool{}
 	add := func(v mlir.Value) {
 		switch {
-		case seen[v] || definedIn(traverse, v) || gfiter.SpaceType.Is(v.Type()):
+		case seen[v] || edit.DefinedIn(traverse, v) || gfiter.SpaceType.Is(v.Type()):
 		case v.Type().IsIndex():
 			sizes = append(sizes, v)
-		case isConstant(v):
+		case edit.IsConstant(v):
 			constants = append(constants, v)
 		default:
 			tensors = append(tensors, v)
@@ -105,47 +52,126 @@ func captures(traverse, space mlir.Operation) (sizes, tensors, constants []mlir.
 	return sizes, tensors, constants
 }
 
+// The rows of a launch with partial sums are cut into blocks, by their count
+// and the size of the sums alone, so that the bits never depend on the threads.
+const (
+	maxBlocks = 64
+	// partialElements bounds the memory of the partial sums, while two blocks fit.
+	partialElements = 1 << 21
+	// A block has at least this many rows, or if they have edges an eighth as many.
+	minBlockRows = 128
+)
+
+// blockRows returns the size of the blocks of a traversal, or nothing if it has no partial sums.
+func (z *bufferizer) blockRows(traverse mlir.Operation, rows mlir.Value) []mlir.Value {
+	partials := edit.Where(gfiter.KindsOf(traverse), func(kind gfiter.Kind) bool { return kind == gfiter.Partial })
+	if len(partials) == 0 {
+		return nil
+	}
+	elements, least := int64(1), int64(minBlockRows)
+	for _, t := range gftensor.TypesOf(edit.Pick(traverse.Results(), partials)) {
+		elements += t.Shape.Elements()
+	}
+	if !gfiter.Rows.Is(traverse.Operand(0).DefiningOp()) {
+		least /= 8
+	}
+	return []mlir.Value{z.b.Add(z.b.Div(rows, z.b.Index(min(max(partialElements/elements, 2), maxBlocks))), z.b.Index(least))}
+}
+
+// allocate gives each result of a traversal its buffer.
+func (z *bufferizer) allocate(traverse mlir.Operation, rows mlir.Value, block []mlir.Value) (outputs, totals []mlir.Value) {
+	space := traverse.Operand(0).DefiningOp()
+	for i, kind := range gfiter.KindsOf(traverse) {
+		var size []mlir.Value
+		result, group := traverse.Result(i), &outputs
+		switch {
+		case kind == gfiter.Partial:
+			size, group = append(size, z.b.Div(z.b.Add(z.b.Add(rows, block[0]), z.b.Index(-1)), block[0])), &totals
+		case kind == gfiter.PerEdge:
+			size = append(size, walks[space.Name()].edges(z, space))
+		case edit.IsDynamic(result):
+			size = append(size, rows)
+		}
+		z.lowered[result] = z.b.Alloc(gftensor.TypeOf(result).Buffer(z.b.Context()), bufferAlignment, size...)
+		*group, z.allocated = append(*group, z.lowered[result]), append(z.allocated, z.lowered[result])
+	}
+	return outputs, totals
+}
+
 func (z *bufferizer) launch(traverse mlir.Operation) {
 	ctx, space := z.b.Context(), traverse.Operand(0).DefiningOp()
 	rows := walks[space.Name()].rows(z, space)
-	outputs := mapAll(traverse.Results(), func(result mlir.Value) mlir.Value {
-		var size []mlir.Value
-		if isDynamic(result) {
-			size = append(size, rows)
-		}
-		z.lowered[result] = z.b.Alloc(gftensor.TypeOf(result).Buffer(ctx), bufferAlignment, size...)
-		return z.lowered[result]
-	})
-	z.allocated = append(z.allocated, outputs...)
+	block := z.blockRows(traverse, rows)
+	outputs, totals := z.allocate(traverse, rows, block)
 
 	sizes, tensors, constants := captures(traverse, space)
-	lowered := func(v mlir.Value) mlir.Value { return z.lowered[v] }
-	attrs := copyAttrs(traverse, "label", "notes")
+	attrs := edit.CopyAttrs(traverse, "label", "notes")
 	if gfiter.CompressedRows.Is(space) {
 		attrs["balance"] = mlir.IntAttr(ctx.I64(), int64(slices.Index(tensors, space.Operand(0))))
 	}
-	groups := mlir.Groups{"rows": {rows}, "sizes": mapAll(sizes, lowered), "inputs": mapAll(tensors, lowered), "outputs": outputs}
-	launch := gfkernel.Launch.Create(z.b.Builder, groups, nil, attrs)
+	launch := gfkernel.Launch.Create(z.b.Builder, mlir.Groups{
+		"rows": {rows}, "sizes": edit.Mapped(sizes, z.lowered), "inputs": edit.Mapped(tensors, z.lowered),
+		"outputs": outputs, "totals": totals, "block": block,
+	}, nil, attrs)
 
-	fill(z.b.Builder, launch.Region(0), gfkernel.Yield, mlir.TypesOf(launch.Operands()), func(b mlir.Builder, args []mlir.Value) []mlir.Value {
+	edit.Fill(z.b.Builder, launch.Region(0), gfkernel.Yield, mlir.TypesOf(launch.Operands()), func(b mlir.Builder, args []mlir.Value) []mlir.Value {
 		body := traverse.Region(0).First()
 		l := launcher{space: space, row: args[0], inner: map[mlir.Value]mlir.Value{body.Argument(0): args[0]}}
+		for i, o := range outputsOf(traverse, edit.Yielded(traverse.Region(0))) {
+			l.results = append(l.results, result{o, args[slices.Index(launch.Operands(), z.lowered[traverse.Result(i)])]})
+		}
 		l.bind(std.On(b), slices.Concat(sizes, tensors), args[1:], constants)
-		for i, result := range l.copyBlock(b, body) {
-			place := []mlir.Value{result, args[len(args)-len(outputs)+i]}
-			if isDynamic(traverse.Result(i)) {
-				place = append(place, l.row)
+		l.copyBlock(b, body)
+		for _, r := range l.results {
+			if !gfiter.IsStream(r.value) {
+				l.write(std.On(b), r, l.inner[r.value], l.row)
 			}
-			std.On(b).Do(gfkernel.Store.Name, nil, place...)
+		}
+		for _, sum := range l.bypassed {
+			if !sum.Result(0).HasUses() {
+				sum.Erase()
+			}
 		}
 		return nil
 	})
 }
 
+// A result is an output of the traversal, with its buffer inside the launch.
+type result struct {
+	output
+	buffer mlir.Value
+}
+
+func (l *launcher) write(b std.Builder, r result, value, index mlir.Value) {
+	switch held, _ := gfkernel.Held(r.buffer.Type()); {
+	case r.kind == gfiter.Partial:
+		l.accumulate(b, value, r.buffer)
+	case held.Shape.IsDynamic():
+		b.Do(gfkernel.Store.Name, nil, value, r.buffer, index)
+	default:
+		b.Do(gfkernel.Store.Name, nil, value, r.buffer)
+	}
+}
+
+// accumulate adds the terms of a sum one by one, so that none of them need be built whole.
+func (l *launcher) accumulate(b std.Builder, value, buffer mlir.Value) {
+	sum := value.DefiningOp()
+	if tensorOpOf(value) != gftensor.Add || sum.Operand(0).Type() != value.Type() || sum.Operand(1).Type() != value.Type() ||
+		!slices.ContainsFunc(sum.Operands(), func(term mlir.Value) bool { return tensorOpOf(term) != nil && tensorOpOf(term).Kind == gftensor.Linear }) {
+		b.Do(gfkernel.Accumulate.Name, nil, value, buffer)
+		return
+	}
+	if !slices.Contains(l.bypassed, sum) {
+		l.bypassed = append(l.bypassed, sum)
+	}
+	l.accumulate(b, sum.Operand(0), buffer)
+	l.accumulate(b, sum.Operand(1), buffer)
+}
+
 // bind makes the captured values available: static tensors are loaded whole.
 func (l *launcher) bind(b std.Builder, captured, args, constants []mlir.Value) {
 	for i, outer := range captured {
-		if l.inner[outer] = args[i]; outer.Type().IsTensor() && !isDynamic(outer) {
+		if l.inner[outer] = args[i]; outer.Type().IsTensor() && !edit.IsDynamic(outer) {
 			l.inner[outer] = b.Op(gfkernel.Load.Name, outer.Type(), args[i])
 		}
 	}
@@ -156,20 +182,20 @@ func (l *launcher) bind(b std.Builder, captured, args, constants []mlir.Value) {
 }
 
 func (l *launcher) lookUp(values []mlir.Value) []mlir.Value {
-	return mapAll(values, func(v mlir.Value) mlir.Value { return l.inner[v] })
+	return edit.Map(values, func(v mlir.Value) mlir.Value { return l.inner[v] })
 }
+
+var inKernel = map[string]*mlir.OpDef{gfiter.Gather.Name: gfkernel.Load, gfiter.Lookup.Name: gfkernel.Lookup, gfiter.Position.Name: gfkernel.Position}
 
 // copyBlock rebuilds a block whose arguments are bound, and returns what it yields.
 func (l *launcher) copyBlock(b mlir.Builder, block mlir.Block) []mlir.Value {
 	ops := block.Operations()
 	for _, op := range ops[:len(ops)-1] {
 		switch at := std.On(b.At(op.Location())); {
-		case gfiter.Gather.Is(op):
-			l.inner[op.Result(0)] = at.Op(gfkernel.Load.Name, op.Result(0).Type(), l.lookUp(op.Operands())...)
-		case gfiter.Position.Is(op):
-			l.inner[op.Result(0)] = at.Op(gfkernel.Position.Name, op.Result(0).Type(), l.lookUp(op.Operands())...)
-		case gfiter.Reduce.Is(op):
-			l.fold(at, op)
+		case inKernel[op.Name()] != nil:
+			l.inner[op.Result(0)] = at.Op(inKernel[op.Name()].Name, op.Result(0).Type(), l.lookUp(op.Operands())...)
+		case gfiter.IsLoop(op):
+			l.loop(at, op)
 		default:
 			b.Clone(op, l.inner)
 		}
@@ -177,26 +203,42 @@ func (l *launcher) copyBlock(b mlir.Builder, block mlir.Block) []mlir.Value {
 	return l.lookUp(ops[len(ops)-1].Operands())
 }
 
-func (l *launcher) fold(b std.Builder, reduce mlir.Operation) {
-	how, attrs := walks[l.space.Name()], copyAttrs(reduce, "commutative")
-	if gfiter.Blocks.Is(l.space) {
+// loop rebuilds a reduce or a scan, and writes its streams from inside.
+func (l *launcher) loop(b std.Builder, loop mlir.Operation) {
+	how, attrs := walks[l.space.Name()], edit.CopyAttrs(loop, "commutative", "reverse")
+	begin, end := how.bounds(b, l.space, l.spaceOperands, l.row)
+	state := mlir.TypesOf(loop.Operands())
+	def, initial, carried := gfkernel.Fold, "identity", []mlir.Type(nil)
+	if gfiter.Scan.Is(loop) {
+		def, initial, carried = gfkernel.Scan, "initial", state
+	} else if gfiter.Blocks.Is(l.space) {
 		attrs["trips"] = l.space.Attr("size")
 	}
-	begin, end := how.bounds(b, l.space, l.spaceOperands, l.row)
-	state := mlir.TypesOf(reduce.Results())
-	fold := gfkernel.Fold.Create(b.Builder, mlir.Groups{"begin": {begin}, "end": {end}, "identity": l.lookUp(reduce.Operands())}, state, attrs)
-	edge, combine := reduce.Region(0).First(), reduce.Region(1).First()
-	fill(b.Builder, fold.Region(0), gfkernel.Yield, indexTypes(b.Builder, 1), func(b mlir.Builder, item []mlir.Value) []mlir.Value {
-		l.inner[edge.Argument(0)], l.inner[edge.Argument(1)] = how.ends(std.On(b), l.spaceOperands, item[0])
-		return l.copyBlock(b, edge)
-	})
-	fill(b.Builder, fold.Region(1), gfkernel.Yield, slices.Concat(state, state), func(b mlir.Builder, pair []mlir.Value) []mlir.Value {
-		for i, arg := range pair {
-			l.inner[combine.Argument(i)] = arg
+	lowered := def.Create(b.Builder, mlir.Groups{"begin": {begin}, "end": {end}, initial: l.lookUp(loop.Operands())}, state, attrs)
+	edge := loop.Region(0).First()
+	edit.Fill(b.Builder, lowered.Region(0), gfkernel.Yield, append(indexTypes(b.Builder, 1), carried...), func(b mlir.Builder, args []mlir.Value) []mlir.Value {
+		source, number := how.ends(std.On(b), l.spaceOperands, args[0])
+		l.bindAll(edge.Arguments(), append([]mlir.Value{source, number}, args[1:]...))
+		yielded := l.copyBlock(b, edge)
+		for _, r := range l.results {
+			if gfiter.IsStream(r.value) && r.value.DefiningOp() == loop {
+				l.write(std.On(b), r, yielded[r.value.Index()], number)
+			}
 		}
-		return l.copyBlock(b, combine)
+		return yielded[:len(state)]
 	})
-	for i, result := range reduce.Results() {
-		l.inner[result] = fold.Result(i)
+	if def == gfkernel.Fold {
+		combine := loop.Region(1).First()
+		edit.Fill(b.Builder, lowered.Region(1), gfkernel.Yield, slices.Concat(state, state), func(b mlir.Builder, pair []mlir.Value) []mlir.Value {
+			l.bindAll(combine.Arguments(), pair)
+			return l.copyBlock(b, combine)
+		})
+	}
+	l.bindAll(loop.Results()[:len(state)], lowered.Results())
+}
+
+func (l *launcher) bindAll(values, to []mlir.Value) {
+	for i, v := range values {
+		l.inner[v] = to[i]
 	}
 }

@@ -3,10 +3,12 @@ package transform
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // VectorBits is the option by which a schedule learns of its target.
@@ -17,13 +19,13 @@ var VectorBits = mlir.Option{Name: "vector-bits", Doc: "width of the target's ve
 // data, so one compiled kernel serves every graph.
 var SelectSchedule = mlir.Pass{
 	Name: "gf-select-kernel-schedule", Anchor: "builtin.module", Options: []mlir.Option{VectorBits},
-	Doc: "Choose the vector axis, unrolling, prefetching and blocking of each launch",
+	Doc: "Choose the vector axis, unrolling, tiling, prefetching and blocking of each launch",
 	Run: func(module mlir.Operation, options mlir.Options) error {
 		bits, err := options.Int(VectorBits.Name)
 		if err != nil || bits != 128 && bits != 256 && bits != 512 {
 			return errors.New("vector-bits must be 128, 256 or 512")
 		}
-		return once(gfkernel.Launch.Name, func(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
+		return edit.Once(gfkernel.Launch.Name, func(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
 			if !launch.Attr("schedule").IsNil() {
 				return false, nil
 			}
@@ -44,51 +46,71 @@ const (
 	prefetchVectors = 128
 	// streamBytes is an output that would push the inputs out of the caches.
 	streamBytes = 4 << 20
+	// A tile has up to maxTile items, and up to tileElements of its widest value.
+	minTile, maxTile = 8, 64
+	tileElements     = 1 << 18
 )
 
 // A profile is what a schedule is chosen from.
 type profile struct {
-	fold          mlir.Operation // the last one, or nil
-	widest        int64          // the most elements of any value
-	widestInFold  int64
-	elementBytes  int64 // of the narrowest number that has most elements
-	instructions  int64 // for one element of every value
-	rowWork       int64
-	itemWork      int64
-	gatheredBytes int64 // of the rows that an edge reads through an index
+	loops        []mlir.Operation
+	widest       int64 // the most elements of any value
+	widestInLoop int64
+	widestVaried int64 // the same for a value that is no parameter
+	elementBytes int64 // of the narrowest number that has most elements
+	instructions int64 // for one element of every wide value
+	rowWork      int64
+	itemWork     int64
+	// gathered holds the bytes of a row of each buffer that an edge reads through an index.
+	gathered map[mlir.Value]int64
 }
 
 func profileOf(launch mlir.Operation) profile {
-	p := profile{elementBytes: 8}
+	p := profile{elementBytes: 8, gathered: map[mlir.Value]int64{}}
 	launch.Walk(func(op mlir.Operation) {
-		if gfkernel.Fold.Is(op) {
-			p.fold = op
+		if gfkernel.IsLoop(op) {
+			p.loops = append(p.loops, op)
 		}
-		entry, isLoad := gftensor.OpOf(op), gfkernel.Load.Is(op)
+		entry, isLoad := gftensor.OpOf(op), gfkernel.Load.Is(op) || gfkernel.Lookup.Is(op)
 		if entry == nil && !isLoad {
 			return
 		}
-		t, cost, inFold := gftensor.TypeOf(op.Result(0)), int64(1), gfkernel.Fold.Is(op.Parent())
-		elements := t.Shape.Elements()
+		t := gftensor.TypeOf(op.Result(0))
+		elements, work, cost := t.Shape.Elements(), t.Shape.Elements(), int64(1)
 		if entry != nil {
-			if cost = entry.Cost; entry.Kind == gftensor.Reduction {
+			if work, cost = entry.Work(gftensor.TypesOf(op.Operands()), t.Shape), entry.Cost; entry.Kind == gftensor.Reduction {
 				elements = gftensor.TypeOf(op.Operand(0)).Shape.Elements()
 			}
 		}
-		p.widest, p.instructions = max(p.widest, elements), p.instructions+cost
-		if t.DType.Bytes() == 4 {
+		if isLoad && op.NumOperands() == 1 {
+			work = 0
+		} else if entry != gftensor.OuterSum && entry != gftensor.SegmentSum {
+			p.widestVaried = max(p.widestVaried, elements)
+		}
+		if p.widest = max(p.widest, elements); elements > narrowElements {
+			p.instructions += cost
+		}
+		if t.DType.Bytes() <= 4 && t.DType != gftensor.Bool {
 			p.elementBytes = 4
 		}
-		if !inFold {
-			p.rowWork += cost * elements
+		if !gfkernel.IsLoop(op.Parent()) {
+			p.rowWork += work
 			return
 		}
-		p.widestInFold, p.itemWork = max(p.widestInFold, elements), p.itemWork+cost*elements
+		p.widestInLoop, p.itemWork = max(p.widestInLoop, elements), p.itemWork+work
 		if isLoad && op.NumOperands() > 1 && gfkernel.LoadIndex.Is(op.Operand(1).DefiningOp()) {
-			p.gatheredBytes += elements * t.DType.Bytes()
+			p.gathered[op.Operand(0)] = elements * t.DType.Bytes()
 		}
 	})
 	return p
+}
+
+// trips returns the usual length of the launch's loops, or 0 if it is unknown.
+func (p profile) trips() int64 {
+	if len(p.loops) == 0 || p.loops[0].Attr("trips").IsNil() {
+		return 0
+	}
+	return min(max(p.loops[0].Attr("trips").Int(), 1), 1<<16)
 }
 
 func selectSchedule(launch mlir.Operation, vectorBits int64) {
@@ -96,22 +118,24 @@ func selectSchedule(launch mlir.Operation, vectorBits int64) {
 	s := gfkernel.Schedule{Lanes: vectorBits / 8 / p.elementBytes, Stream: streamBytes}
 	// Half of the registers may hold one value: AVX-512 has 32, the others 16.
 	s.Unroll = min(max(vectorBits/32, 8), max(unrolledInstructions/max(p.instructions, 1), 1))
-	reason := chooseAxis(launch, p, &s)
+	reason := chooseAxis(launch, p, &s) + chooseTile(launch, p, &s)
 
+	var gatheredBytes int64
+	for _, bytes := range p.gathered {
+		gatheredBytes += bytes
+	}
 	s.Work = p.rowWork
-	if !p.fold.IsNil() {
-		s.Block, s.Work = foldBlock, p.itemWork+p.gatheredBytes/4+8
-		if trips := p.fold.Attr("trips"); !trips.IsNil() {
-			s.Work *= min(max(trips.Int(), 1), 1<<16)
-		}
+	if len(p.loops) > 0 {
+		// A row's own work is spread over a usual number of edges.
+		s.Block, s.Work = foldBlock, (p.itemWork+gatheredBytes/4+8)*max(p.trips(), 1)+p.rowWork/16
 	}
 	s.Work = min(max(s.Work, 1), 1<<40)
-	if s.Axis == gfkernel.Features && p.gatheredBytes > 0 {
-		s.Prefetch = min(max(prefetchVectors*vectorBits/8/p.gatheredBytes, 4), 64)
-		reason += fmt.Sprintf("; an edge gathers %d bytes, which are prefetched", p.gatheredBytes)
+	if s.Axis == gfkernel.Features && gatheredBytes > 0 {
+		s.Prefetch = min(max(prefetchVectors*vectorBits/8/gatheredBytes, 4), 64)
+		reason += fmt.Sprintf("; an edge gathers %d bytes, which are prefetched", gatheredBytes)
 	}
 	launch.SetAttr("schedule", s.Attr(launch.Context()))
-	note(launch, "why: %s", reason)
+	edit.Note(launch, "why: %s", reason)
 }
 
 // chooseAxis sets the axis, and returns the reason.
@@ -121,10 +145,10 @@ func chooseAxis(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 		return s.CheckFor(launch) == nil
 	}
 	switch {
-	case p.fold.IsNil() && p.widest <= narrowElements && legal(gfkernel.Rows):
+	case len(p.loops) == 0 && p.widest <= narrowElements && legal(gfkernel.Rows):
 		return "a row is too narrow to fill a vector, so rows run across the lanes"
-	case !p.fold.IsNil() && p.widestInFold <= narrowElements && hasScalarState(p.fold) && legal(gfkernel.Edges):
-		if !p.fold.Attr("trips").IsNil() {
+	case len(p.loops) > 0 && p.widestInLoop <= narrowElements && !slices.ContainsFunc(p.loops, needsFeatures) && legal(gfkernel.Edges):
+		if p.trips() > 0 {
 			s.Lanes *= 4 // Long runs gain from several accumulators.
 		}
 		return "messages are scalars, so edges run across the lanes"
@@ -133,11 +157,24 @@ func chooseAxis(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 	return fmt.Sprintf("values have up to %d elements, which run across the lanes", p.widest)
 }
 
-func hasScalarState(fold mlir.Operation) bool {
-	for _, t := range gftensor.TypesOf(fold.Results()) {
-		if t.Shape.Elements() > 1 {
-			return false
+func needsFeatures(loop mlir.Operation) bool {
+	return gfkernel.Scan.Is(loop) || slices.ContainsFunc(gftensor.TypesOf(loop.Results()), func(t gftensor.Type) bool { return t.Shape.Elements() > 1 })
+}
+
+// chooseTile sets the tile, and returns the reason if there is one.
+func chooseTile(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
+	var gaining []mlir.Operation
+	manyRows := !launch.Operand(0).DefiningOp().Is("arith.constant")
+	launch.Walk(func(op mlir.Operation) {
+		inBatch := s.Axis == gfkernel.Rows || s.Axis == gfkernel.Edges && gfkernel.Fold.Is(op.Parent())
+		if gfkernel.GainsFromTile(op, s.Lanes) && !inBatch && (gfkernel.Fold.Is(op.Parent()) || op.Parent() == launch && manyRows) {
+			gaining = append(gaining, op)
 		}
+	})
+	tile := min(tileElements/max(p.widestVaried, 1), maxTile) / minTile * minTile
+	if len(gaining) == 0 || tile == 0 {
+		return ""
 	}
-	return true
+	s.Tile = tile
+	return fmt.Sprintf("; tiles of %d rows or edges go at once through %s", tile, edit.Summary(gaining))
 }

@@ -3,91 +3,113 @@
 package transform
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/graphfold/graphfold/dialect/gfiter"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
+	"github.com/graphfold/graphfold/pass/internal/sketch"
 )
 
-// once returns the Run of a pass that offers each op to a pattern once.
-func once(root string, rewrite func(mlir.Operation, *mlir.Rewriter) (bool, error)) func(mlir.Operation, mlir.Options) error {
-	return func(module mlir.Operation, _ mlir.Options) error {
-		return mlir.ApplyOnce(module, mlir.Pattern{Root: root, Rewrite: rewrite})
-	}
-}
-
-// inline copies the ops of a block, for the given arguments, and returns what it yields.
-func inline(b mlir.Builder, block mlir.Block, args ...[]mlir.Value) []mlir.Value {
-	mapping := map[mlir.Value]mlir.Value{}
-	for i, arg := range slices.Concat(args...) {
-		mapping[block.Argument(i)] = arg
-	}
-	ops := block.Operations()
-	for _, op := range ops[:len(ops)-1] {
-		b.Clone(op, mapping)
-	}
-	return mapAll(ops[len(ops)-1].Operands(), func(v mlir.Value) mlir.Value { return mapping[v] })
-}
-
-func mapAll(values []mlir.Value, f func(mlir.Value) mlir.Value) []mlir.Value {
-	mapped := make([]mlir.Value, len(values))
-	for i, v := range values {
-		mapped[i] = f(v)
-	}
-	return mapped
-}
-
-// fill gives a region its block, whose contents body builds and whose yield it returns.
-func fill(b mlir.Builder, region mlir.Region, yield *mlir.OpDef, args []mlir.Type, body func(b mlir.Builder, args []mlir.Value) []mlir.Value) {
-	block := region.AddBlock(args...)
-	inside := b.AtEnd(block)
-	std.On(inside).Do(yield.Name, nil, body(inside, block.Arguments())...)
+// eachBlock returns the Run of a pass that rewrites the blocks of functions.
+func eachBlock(rewrite func(mlir.Block, *mlir.Rewriter)) func(mlir.Operation, mlir.Options) error {
+	return edit.Once("func.func", func(function mlir.Operation, r *mlir.Rewriter) (bool, error) {
+		for _, block := range function.Region(0).Blocks() {
+			rewrite(block, r)
+		}
+		return true, nil
+	})
 }
 
 func indexTypes(b mlir.Builder, n int) []mlir.Type {
 	return slices.Repeat([]mlir.Type{b.Context().Index()}, n)
 }
 
-// copyAttrs returns those of the named attributes that op has.
-func copyAttrs(op mlir.Operation, names ...string) std.Attrs {
-	attrs := std.Attrs{}
-	for _, name := range names {
-		if attr := op.Attr(name); !attr.IsNil() {
-			attrs[name] = attr
+// An output is what a row yields for one result of its traversal.
+type output struct {
+	value mlir.Value
+	kind  gfiter.Kind
+}
+
+func outputs(kind gfiter.Kind, values ...mlir.Value) []output {
+	return edit.Map(values, func(v mlir.Value) output { return output{v, kind} })
+}
+
+func outputsOf(traverse mlir.Operation, yielded []mlir.Value) []output {
+	all := make([]output, len(yielded))
+	for i, kind := range gfiter.KindsOf(traverse) {
+		all[i] = output{yielded[i], kind}
+	}
+	return all
+}
+
+func newSpace(b mlir.Builder, def *mlir.OpDef, attrs std.Attrs, operands ...mlir.Value) mlir.Value {
+	return std.On(b).OpWith(def.Name, attrs, gfiter.SpaceType.Get(b.Context()), operands...)
+}
+
+// newTraversal builds a gf_iter.traverse, whose results follow from what its row gives.
+func newTraversal(b mlir.Builder, space mlir.Value, row func(b mlir.Builder, index mlir.Value) []output) mlir.Operation {
+	ctx, draft := b.Context(), edit.Draft(b, indexTypes(b, 1)...)
+	defer draft.Parent().Erase()
+	given, attrs := row(b.AtEnd(draft), draft.Argument(0)), std.Attrs{}
+	if slices.ContainsFunc(given, func(o output) bool { return o.kind != gfiter.PerRow }) {
+		attrs["kinds"] = ctx.ArrayAttr(edit.Map(given, func(o output) mlir.Attribute { return ctx.StringAttr(string(o.kind)) })...)
+	}
+	results := edit.Map(given, func(o output) mlir.Type { return o.kind.ResultType(space, o.value) })
+	traverse := gfiter.Traverse.Create(b, mlir.Groups{"space": {space}}, results, attrs)
+	edit.Fill(b, traverse.Region(0), gfiter.Yield, indexTypes(b, 1), func(b mlir.Builder, index []mlir.Value) []mlir.Value {
+		for _, op := range draft.Operations() {
+			b.Move(op)
+		}
+		draft.Argument(0).ReplaceAllUsesWith(index[0])
+		return edit.Map(given, func(o output) mlir.Value { return o.value })
+	})
+	return traverse
+}
+
+// newLoop builds a gf_iter.reduce or, with no combine, a gf_iter.scan. Its results are the state and then the streams.
+func newLoop(b mlir.Builder, initial []mlir.Value, streams []mlir.Type, attrs std.Attrs, edge, combine sketch.Body) []mlir.Value {
+	state := mlir.TypesOf(initial)
+	if combine == nil {
+		scan := gfiter.Scan.Create(b, mlir.Groups{"initial": initial}, slices.Concat(state, streams), attrs)
+		edit.Fill(b, scan.Region(0), gfiter.Yield, slices.Concat(indexTypes(b, 2), state), edge)
+		return scan.Results()
+	}
+	reduce := gfiter.Reduce.Create(b, mlir.Groups{"identity": initial}, slices.Concat(state, streams), attrs)
+	edit.Fill(b, reduce.Region(0), gfiter.Yield, indexTypes(b, 2), edge)
+	edit.Fill(b, reduce.Region(1), gfiter.Yield, slices.Concat(state, state), combine)
+	return reduce.Results()
+}
+
+// reduceItems combines a value of each item of the current row, as a tensor reduction does.
+func reduceItems(b mlir.Builder, op *gftensor.Op, t gftensor.Type, item func(mlir.Builder, mlir.Value) mlir.Value) mlir.Value {
+	identity := gftensor.Builder{Builder: b}.Full(t, op.Identity(t.DType))
+	return newLoop(b, []mlir.Value{identity}, nil, std.Attrs{"commutative": b.Context().UnitAttr()},
+		func(b mlir.Builder, indices []mlir.Value) []mlir.Value { return []mlir.Value{item(b, indices[0])} },
+		func(b mlir.Builder, pair []mlir.Value) []mlir.Value {
+			return []mlir.Value{op.Combine.Build(b, gftensor.Params{}, pair...)}
+		})[0]
+}
+
+// combinePartials reduces the rows of a tensor in order, on one thread, and converts the result.
+func combinePartials(b mlir.Builder, op *gftensor.Op, partial mlir.Value, to gftensor.DType) mlir.Value {
+	traverse := newTraversal(b, newSpace(b, gfiter.Single, nil, rowsOf(b, partial)), func(b mlir.Builder, _ mlir.Value) []output {
+		total := reduceItems(b, op, gftensor.TypeOf(partial).Row(), func(b mlir.Builder, i mlir.Value) mlir.Value { return gather(b, partial, i) })
+		return outputs(gfiter.PerRow, gftensor.Builder{Builder: b}.Cast(total, to))
+	})
+	edit.Note(traverse, "combines the partial results of %s in a fixed order", op.Name)
+	return traverse.Result(0)
+}
+
+// completed returns the results of a traversal, with each partial sum added up.
+func completed(b mlir.Builder, traverse mlir.Operation) []mlir.Value {
+	results := traverse.Results()
+	for i, o := range outputsOf(traverse, edit.Yielded(traverse.Region(0))) {
+		if o.kind == gfiter.Partial {
+			results[i] = combinePartials(b, gftensor.ReduceSum, results[i], gftensor.TypeOf(o.value).DType)
 		}
 	}
-	return attrs
+	return results
 }
-
-// note adds a line to what explain() says of a traversal or launch.
-func note(op mlir.Operation, format string, args ...any) {
-	var notes []mlir.Attribute
-	if old := op.Attr("notes"); !old.IsNil() {
-		notes = old.Elements()
-	}
-	ctx := op.Context()
-	op.SetAttr("notes", ctx.ArrayAttr(append(notes, ctx.StringAttr(fmt.Sprintf(format, args...)))...))
-}
-
-// summary names the computing ops among some, for a note; it is empty if there are none.
-func summary(ops []mlir.Operation) string {
-	const shown = 12
-	var names []string
-	for _, op := range ops {
-		if entry := gftensor.OpOf(op); entry != nil && entry.Kind != gftensor.Structural {
-			names = append(names, entry.Name)
-		}
-	}
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
-
-// definedIn reports whether v is defined somewhere inside op.
-func definedIn(op mlir.Operation, v mlir.Value) bool { return op.Contains(v.Block().Parent()) }
-
-func isConstant(v mlir.Value) bool { return v.DefiningOp().Is("gf_tensor.constant") }

@@ -8,7 +8,7 @@ func.func @f(%n: index, %i: memref<?xi32>, %p: memref<f32>, %out: memref<?xf32>)
   // CHECK-SAME: stream = 64 : i64, unroll = 2 : i64, work = 1 : i64}>
   gf_kernel.launch %n sizes(%n) inputs(%i, %p) outputs(%out) {
     balance = 0, label = "a",
-    schedule = #gf_kernel.schedule<{axis = "edges", lanes = 4, unroll = 2, prefetch = 8, block = 16, stream = 64, work = 1}>
+    schedule = #gf_kernel.schedule<{axis = "edges", lanes = 4, unroll = 2, tile = 0, prefetch = 8, block = 16, stream = 64, work = 1}>
   } : index, index, memref<?xi32>, memref<f32>, memref<?xf32>
       row(%row: index, %end: index, %indices: memref<?xi32>, %whole: memref<f32>, %o: memref<?xf32>) {
     // CHECK: gf_kernel.load_index %{{.*}} : (memref<?xi32>, index) -> index

@@ -10,7 +10,7 @@
 func.func @features(%n: index, %sources: memref<?xi32>, %xs: memref<?x4xf32>, %result: memref<?x4xf32>) {
   gf_kernel.launch %n inputs(%sources, %xs) outputs(%result) {
     balance = 0,
-    schedule = #gf_kernel.schedule<{axis = "features", lanes = 4, unroll = 2, prefetch = 8, block = 0, stream = 0, work = 7}>
+    schedule = #gf_kernel.schedule<{axis = "features", lanes = 4, unroll = 2, tile = 0, prefetch = 8, block = 0, stream = 0, work = 7}>
   }
       : index, memref<?xi32>, memref<?x4xf32>, memref<?x4xf32>
       row(%row: index, %source: memref<?xi32>, %x: memref<?x4xf32>, %out: memref<?x4xf32>) {
@@ -34,7 +34,7 @@ func.func @features(%n: index, %sources: memref<?xi32>, %xs: memref<?x4xf32>, %r
 // CHECK: arith.addf {{.*}} : vector<8xf32>
 func.func @edges(%n: index, %sources: memref<?xi32>, %xs: memref<?xf32>, %result: memref<?xf32>) {
   gf_kernel.launch %n inputs(%sources, %xs) outputs(%result) {
-    schedule = #gf_kernel.schedule<{axis = "edges", lanes = 8, unroll = 2, prefetch = 0, block = 0, stream = 0, work = 1}>
+    schedule = #gf_kernel.schedule<{axis = "edges", lanes = 8, unroll = 2, tile = 0, prefetch = 0, block = 0, stream = 0, work = 1}>
   }
       : index, memref<?xi32>, memref<?xf32>, memref<?xf32>
       row(%row: index, %source: memref<?xi32>, %x: memref<?xf32>, %out: memref<?xf32>) {
@@ -58,7 +58,7 @@ func.func @edges(%n: index, %sources: memref<?xi32>, %xs: memref<?xf32>, %result
 // CHECK: arith.negf {{.*}} : vector<4xf32>
 func.func @rows(%n: index, %xs: memref<?xf32>, %result: memref<?xf32>) {
   gf_kernel.launch %n inputs(%xs) outputs(%result) {
-    schedule = #gf_kernel.schedule<{axis = "rows", lanes = 4, unroll = 2, prefetch = 0, block = 0, stream = 0, work = 1}>
+    schedule = #gf_kernel.schedule<{axis = "rows", lanes = 4, unroll = 2, tile = 0, prefetch = 0, block = 0, stream = 0, work = 1}>
   }
       : index, memref<?xf32>, memref<?xf32>
       row(%row: index, %x: memref<?xf32>, %out: memref<?xf32>) {
@@ -78,7 +78,7 @@ func.func @rows(%n: index, %xs: memref<?xf32>, %result: memref<?xf32>) {
 // CHECK: return
 func.func @wide(%n: index, %xs: memref<?x4096xf32>, %result: memref<?x4096xf32>) {
   gf_kernel.launch %n inputs(%xs) outputs(%result) {
-    schedule = #gf_kernel.schedule<{axis = "features", lanes = 4, unroll = 2, prefetch = 0, block = 0, stream = 0, work = 1}>
+    schedule = #gf_kernel.schedule<{axis = "features", lanes = 4, unroll = 2, tile = 0, prefetch = 0, block = 0, stream = 0, work = 1}>
   }
       : index, memref<?x4096xf32>, memref<?x4096xf32>
       row(%row: index, %x: memref<?x4096xf32>, %out: memref<?x4096xf32>) {
@@ -96,7 +96,7 @@ func.func @wide(%n: index, %xs: memref<?x4096xf32>, %result: memref<?x4096xf32>)
 func.func private @taken_kernel0()
 func.func @taken(%n: index, %xs: memref<?xf32>, %result: memref<?xf32>) {
   gf_kernel.launch %n inputs(%xs) outputs(%result) {
-    schedule = #gf_kernel.schedule<{axis = "features", lanes = 4, unroll = 2, prefetch = 0, block = 0, stream = 0, work = 1}>
+    schedule = #gf_kernel.schedule<{axis = "features", lanes = 4, unroll = 2, tile = 0, prefetch = 0, block = 0, stream = 0, work = 1}>
   }
       : index, memref<?xf32>, memref<?xf32>
       row(%row: index, %x: memref<?xf32>, %out: memref<?xf32>) {

@@ -91,7 +91,7 @@ func.func @scalar_rows(%n: index, %xs: memref<?xf32>, %result: memref<?xf32>) {
 // CHECK: axis = "features", {{.*}} lanes = 2 :
 func.func @already_chosen(%n: index, %xs: memref<?xf32>, %result: memref<?xf32>) {
   gf_kernel.launch %n inputs(%xs) outputs(%result) {
-    schedule = #gf_kernel.schedule<{axis = "features", lanes = 2, unroll = 2, prefetch = 0, block = 0, stream = 0, work = 1}>
+    schedule = #gf_kernel.schedule<{axis = "features", lanes = 2, unroll = 2, tile = 0, prefetch = 0, block = 0, stream = 0, work = 1}>
   }
       : index, memref<?xf32>, memref<?xf32>
       row(%row: index, %x: memref<?xf32>, %out: memref<?xf32>) {

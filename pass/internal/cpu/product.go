@@ -1,0 +1,212 @@
+package cpu
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/mlir/std"
+)
+
+const (
+	// depthBlock terms of a product add up in order, and then join the result. It is
+	// the same in every kernel, so that a recomputed product has the same bits.
+	depthBlock = 256
+	// maxGroupRows is the most rows that share the loads of a panel.
+	maxGroupRows = 8
+	// From packedRows rows on, a panel whose block of rhs is larger than packedBytes is copied together first.
+	packedRows  = 16
+	packedBytes = 32 << 10
+)
+
+// An extent is a count of up to most: exactly that, unless actual is set.
+type extent struct {
+	most   int64
+	actual mlir.Value
+}
+
+func (x extent) value(b std.Builder) mlir.Value {
+	if x.actual.IsNil() {
+		return b.Index(x.most)
+	}
+	return x.actual
+}
+
+// A product is a matrix product of tensors in memory, taken a panel of columns
+// and a group of rows at a time, with that block of the result in registers.
+type product struct {
+	*emitter
+	rows, depth extent
+	columns     int64
+	// rhs is [depth, columns] and result [rows, columns]. With an actual count
+	// of rows, the result needs room for whole groups.
+	lhs, rhs, result tensor
+	// rowStride and depthStride are the distances in lhs.
+	rowStride, depthStride int64
+	// adds says that the product joins what the result holds, which may be of a wider dtype.
+	adds bool
+}
+
+func (e *emitter) matmul(b std.Builder, lhs, rhs tensor, t gftensor.Type) tensor {
+	lhs, rhs, result := e.inMemory(b, lhs), e.inMemory(b, rhs), e.scratch(t)
+	batch, matrix := rhs.Shape[:len(rhs.Shape)-2], rhs.Shape[len(rhs.Shape)-2:]
+	rows := lhs.Shape[len(batch) : len(lhs.Shape)-1].Elements()
+	repeat(b, batch.Elements(), func(b std.Builder, i mlir.Value) {
+		e.multiply(b, extent{most: rows}, lhs.part(b, gftensor.Shape{rows, matrix[0]}, i), rhs.part(b, matrix, i), result.part(b, gftensor.Shape{rows, matrix[1]}, i))
+	})
+	return result
+}
+
+// multiply sets some rows of the result to those of lhs times a matrix.
+func (e *emitter) multiply(b std.Builder, rows extent, lhs, rhs, result tensor) {
+	depth, columns := rhs.Shape[0], rhs.Shape[1]
+	p := product{emitter: e, rows: rows, depth: extent{most: depth}, columns: columns, lhs: lhs, rhs: rhs, result: result, rowStride: depth, depthStride: 1}
+	if p.adds = depth == 0 || depth > depthBlock; p.adds {
+		b.Loop(b.Index(0), rows.value(b), 1, func(b std.Builder, i mlir.Value) { e.clear(b, result.part(b, gftensor.Shape{columns}, i)) })
+	}
+	p.emit(b)
+}
+
+// addOuter adds the outer products of some rows of two tensors in memory to a matrix.
+func (e *emitter) addOuter(b std.Builder, matrix, lhs, rhs tensor, rows extent) {
+	k, m := matrix.Shape[0], matrix.Shape[1]
+	product{emitter: e, rows: extent{most: k}, depth: rows, columns: m, lhs: lhs, rhs: rhs, result: matrix, rowStride: 1, depthStride: k, adds: true}.emit(b)
+}
+
+// leading counts the vectors along a tensor's last axis.
+func leading(t tensor) int64 { return t.Shape[:len(t.Shape)-1].Elements() }
+
+// A panel is consecutive columns, as vectors of these lengths.
+type panel []int64
+
+func (c panel) width() (n int64) {
+	for _, lanes := range c {
+		n += lanes
+	}
+	return n
+}
+
+// groupRows returns how many rows go together, and how many vectors of each fit in the registers.
+func (p product) groupRows() (rows, vectors int64) {
+	accumulators := int64(12)
+	if p.Lanes >= 16 { // Such CPUs have twice the registers.
+		accumulators *= 2
+	}
+	if rows = maxGroupRows; p.columns > p.Lanes*(accumulators/maxGroupRows) {
+		rows /= 2
+	}
+	rows = min(rows, p.rows.most)
+	return rows, min(accumulators/rows, 8)
+}
+
+func (p product) emit(b std.Builder) {
+	if p.rows.most == 0 || p.depth.most == 0 {
+		return
+	}
+	_, vectors := p.groupRows()
+	full := slices.Repeat(panel{p.Lanes}, int(vectors))
+	var rest panel
+	for left := p.columns % full.width(); left > 0; left -= rest[len(rest)-1] {
+		rest = append(rest, min(p.Lanes, int64(1)<<(bits.Len64(uint64(left))-1)))
+	}
+	depth := p.depth.value(b)
+	repeatOver := func(body func(b std.Builder, first mlir.Value)) {
+		if p.depth.most <= depthBlock {
+			body(b, b.Index(0))
+		} else {
+			b.Loop(b.Index(0), depth, depthBlock, body)
+		}
+	}
+	repeatOver(func(b std.Builder, first mlir.Value) {
+		terms := b.Min(b.Sub(depth, first), b.Index(depthBlock))
+		repeat(b, p.columns/full.width(), func(b std.Builder, i mlir.Value) { p.panel(b, full, scale(b, i, full.width()), first, terms) })
+		column := p.columns - rest.width()
+		for part := range slices.Chunk(rest, int(vectors)) {
+			p.panel(b, part, b.Index(column), first, terms)
+			column += part.width()
+		}
+	})
+}
+
+// A grid is elements in a buffer, with a distance between its rows.
+type grid struct {
+	buffer, start mlir.Value
+	stride        int64
+}
+
+func gridOf(b std.Builder, t tensor, offset mlir.Value, stride int64) grid {
+	m := t.tile.(*memory)
+	return grid{m.buffer, sum(b, m.start, offset), stride}
+}
+
+// each visits the vectors of one row of a panel, with their positions in the buffer.
+func (g grid) each(b std.Builder, row mlir.Value, c panel, visit func(j int, at mlir.Value)) {
+	start := b.Add(g.start, scale(b, row, g.stride))
+	for j := range c {
+		visit(j, b.Add(start, b.Index(c[:j].width())))
+	}
+}
+
+// panel computes some columns of every row, from a block of terms.
+func (p product) panel(b std.Builder, c panel, column, first, terms mlir.Value) {
+	rhs, block := gridOf(b, p.rhs, b.Add(scale(b, first, p.columns), column), p.columns), min(p.depth.most, depthBlock)
+	if p.rows.most >= packedRows && p.columns > c.width() && block*p.columns*p.rhs.DType.Bytes() > packedBytes {
+		packed := grid{p.allocate(p.rhs.DType, block*c.width()), b.Index(0), c.width()}
+		b.Loop(b.Index(0), terms, 1, func(b std.Builder, k mlir.Value) {
+			row := make([]mlir.Value, len(c))
+			rhs.each(b, k, c, func(j int, at mlir.Value) { row[j] = b.Load(rhs.buffer, at, c[j]) })
+			packed.each(b, k, c, func(j int, at mlir.Value) { b.Store(row[j], packed.buffer, at) })
+		})
+		rhs = packed
+	}
+	lhs, result := gridOf(b, p.lhs, scale(b, first, p.depthStride), p.rowStride), gridOf(b, p.result, column, p.columns)
+	rows, _ := p.groupRows()
+	end, left := p.rows.actual, int64(0)
+	if end.IsNil() {
+		left = p.rows.most % rows
+		end = b.Index(p.rows.most - left)
+	}
+	b.Loop(b.Index(0), end, rows, func(b std.Builder, row mlir.Value) { p.group(b, c, lhs, rhs, result, row, rows, terms) })
+	if left > 0 {
+		p.group(b, c, lhs, rhs, result, end, left, terms)
+	}
+}
+
+func (p product) group(b std.Builder, c panel, lhs, rhs, result grid, first mlir.Value, rows int64, terms mlir.Value) {
+	var starts, zeros []mlir.Value
+	for i := range rows {
+		row := b.Add(first, b.Index(i))
+		if !p.rows.actual.IsNil() { // A row past the end repeats the last.
+			row = b.Min(row, b.Sub(p.rows.actual, b.Index(1)))
+		}
+		starts = append(starts, b.Add(lhs.start, scale(b, row, lhs.stride)))
+		for _, lanes := range c {
+			zeros = append(zeros, b.Widen(literal(b, p.lhs.DType, gftensor.Literal{}), lanes))
+		}
+	}
+	sums := b.For(b.Index(0), terms, b.Index(1), zeros, func(b std.Builder, k mlir.Value, sums []mlir.Value) []mlir.Value {
+		factors, next := make([]mlir.Value, len(c)), slices.Clone(sums)
+		rhs.each(b, k, c, func(j int, at mlir.Value) { factors[j] = b.Load(rhs.buffer, at, c[j]) })
+		for i, start := range starts {
+			x := b.Load(lhs.buffer, b.Add(start, scale(b, k, p.depthStride)), 1)
+			for j, y := range factors {
+				if total := &next[i*len(c)+j]; std.IsFloat(x) {
+					*total = b.MulAdd(b.Widen(x, c[j]), y, *total)
+				} else {
+					*total = b.Add(*total, b.Mul(b.Widen(x, c[j]), y))
+				}
+			}
+		}
+		return next
+	})
+	for i := range starts {
+		result.each(b, b.Add(first, b.Index(int64(i))), c, func(j int, at mlir.Value) {
+			total := sums[i*len(c)+j]
+			if p.adds {
+				total = b.Add(b.Load(result.buffer, at, c[j]), gftensor.Cast.Lower(b, []mlir.Value{total}, p.result.DType))
+			}
+			b.Store(total, result.buffer, at)
+		})
+	}
+}

@@ -1,0 +1,58 @@
+package cpu
+
+import (
+	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/mlir/std"
+)
+
+// privateElements is the size up to which a total adds up in scratch, where it
+// can stay in registers and shares no cache line with another thread's.
+const privateElements = 4096
+
+// inBlocks runs rows a block at a time, each with its own row of every total.
+func (e *emitter) inBlocks(b std.Builder, totals []mlir.Value, begin, end, size mlir.Value, rows func(b std.Builder, begin, end mlir.Value)) {
+	b.For(begin, end, size, nil, func(b std.Builder, first mlir.Value, _ []mlir.Value) []mlir.Value {
+		var places, private []tensor
+		for _, buffer := range totals {
+			held, _ := gfkernel.Held(buffer.Type())
+			total := e.place(b, held.Row(), []mlir.Value{buffer}).part(b, held.Row().Shape, b.Div(first, size))
+			if total.Shape.Elements() <= privateElements {
+				places, total = append(places, total), e.scratch(total.Type)
+				private = append(private, total)
+			}
+			e.clear(b, total)
+			e.tensors[buffer] = total
+		}
+		rows(b, first, b.Min(b.Add(first, size), end))
+		e.assign(b, places, private)
+		return nil
+	})
+}
+
+// absorbed reports whether an op is a sum whose terms go straight into a total.
+func absorbed(op mlir.Operation) bool {
+	if op.IsNil() || gftensor.OpOf(op) != gftensor.OuterSum && gftensor.OpOf(op) != gftensor.SegmentSum {
+		return false
+	}
+	users := op.Result(0).Users()
+	return len(users) == 1 && gfkernel.Accumulate.Is(users[0]) && users[0].Block() == op.Block()
+}
+
+func (e *emitter) accumulate(b std.Builder, op mlir.Operation) {
+	if terms, total := op.Operand(0).DefiningOp(), e.tensors[op.Operand(1)]; absorbed(terms) {
+		e.addTerms(b, total, terms)
+	} else {
+		e.addInto(b, total, e.tensors[op.Operand(0)])
+	}
+}
+
+// addTerms adds an outer_sum or a segment_sum to a tensor in memory.
+func (e *emitter) addTerms(b std.Builder, total tensor, op mlir.Operation) {
+	if x := e.lookUp(op.Operands()); gftensor.OpOf(op) == gftensor.OuterSum {
+		e.addOuter(b, total, e.inMemory(b, x[0]), e.inMemory(b, x[1]), extent{most: leading(x[0])})
+	} else {
+		e.addRows(b, total, x[0], x[1])
+	}
+}
