@@ -159,3 +159,12 @@ func (b Builder) Move(op Operation) {
 		at.Move(op.raw)
 	}
 }
+
+// Erase erases an op whose results are unused, inside a pattern or outside.
+func (b Builder) Erase(op Operation) {
+	if b.rewrite == nil {
+		op.Erase()
+		return
+	}
+	(&Rewriter{Builder: b}).EraseOp(op)
+}

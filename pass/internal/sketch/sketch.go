@@ -93,7 +93,7 @@ func (s *Sketch) Reverse() {
 func (s *Sketch) Ops() []mlir.Operation { return s.Block().Operations() }
 
 // Discard drops the function.
-func (s *Sketch) Discard() { s.Block().Parent().Erase() }
+func (s *Sketch) Discard() { s.Erase(s.Block().Parent()) }
 
 // Yields are what an edge function gives.
 type Yields struct{ Messages, PerEdge, Totals []mlir.Value }

@@ -129,7 +129,7 @@ func (z *bufferizer) launch(traverse mlir.Operation) {
 		}
 		for _, sum := range l.bypassed {
 			if !sum.Result(0).HasUses() {
-				sum.Erase()
+				b.Erase(sum)
 			}
 		}
 		return nil

@@ -52,7 +52,7 @@ func newSpace(b mlir.Builder, def *mlir.OpDef, attrs std.Attrs, operands ...mlir
 // newTraversal builds a gf_iter.traverse, whose results follow from what its row gives.
 func newTraversal(b mlir.Builder, space mlir.Value, row func(b mlir.Builder, index mlir.Value) []output) mlir.Operation {
 	ctx, draft := b.Context(), edit.Draft(b, indexTypes(b, 1)...)
-	defer draft.Parent().Erase()
+	defer b.Erase(draft.Parent())
 	given, attrs := row(b.AtEnd(draft), draft.Argument(0)), std.Attrs{}
 	if slices.ContainsFunc(given, func(o output) bool { return o.kind != gfiter.PerRow }) {
 		attrs["kinds"] = ctx.ArrayAttr(edit.Map(given, func(o output) mlir.Attribute { return ctx.StringAttr(string(o.kind)) })...)
