@@ -156,7 +156,7 @@ func TestEveryScheduleGivesTheSameResult(t *testing.T) {
 					t.Fatalf("no schedule in\n%s", text)
 				}
 				r.run(t, parsed(schedule.ReplaceAllString(text, fmt.Sprintf(
-					`#gf_kernel.schedule<{axis = %q, lanes = %d, unroll = %d, prefetch = %d, block = %d, stream = 1, work = 5000}>`,
+					`#gf_kernel.schedule<{axis = %q, lanes = %d, unroll = %d, tile = 3, prefetch = %d, block = %d, stream = 1, work = 5000}>`,
 					c.axis, c.lanes, c.unroll, c.prefetch, c.block))))
 			})
 		}
