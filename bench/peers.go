@@ -8,13 +8,14 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 )
 
 //go:embed peers.py
-var peersSource string
+var peersSource []byte
 
 // peers is the Python process that runs MKL and PyTorch. It is stopped between
 // requests, since their idle threads spin and would take our cores.
@@ -27,12 +28,17 @@ type peers struct {
 // A request times each peer; with a folder it first loads the workload saved there.
 type request struct {
 	Folder  string `json:"folder"`
-	Reducer string `json:"reducer"`
+	Model   string `json:"model"`
+	Train   bool   `json:"train"`
 	Repeats int    `json:"repeats"`
 }
 
-func startPeers(python string, threads int) (*peers, error) {
-	process := exec.Command(python, "-c", peersSource)
+func startPeers(python, folder string, threads int) (*peers, error) {
+	script := filepath.Join(folder, "peers.py") // PyG reads the source of its layers.
+	if err := os.WriteFile(script, peersSource, 0o666); err != nil {
+		return nil, err
+	}
+	process := exec.Command(python, script)
 	process.Stderr = os.Stderr
 	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	process.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") }),

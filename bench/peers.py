@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch_geometric.nn import MessagePassing
+from torch_geometric.utils import softmax
 
 Peer = Callable[[], Any]
 
@@ -60,27 +62,70 @@ def mkl_product(offsets: Any, sources: Any, w: Any, x: Any) -> Peer:
             mkl("mkl_sparse_s_mv", NON_TRANSPOSE, one, matrix, kind, x, zero, out)
         else:
             mkl("mkl_sparse_s_mm", NON_TRANSPOSE, one, matrix, kind, ROW_MAJOR, x, width, width, zero, out, width)
-        return out
+        return [out]
 
     return run
 
 
-def prepare(folder: Path, reducer: str) -> dict[str, Peer]:
-    """Returns the peers of a workload, having checked each against Graphfold's result."""
-    with np.load(folder / "workload.npz") as saved:
-        arrays = [on_huge_pages(saved[name]) for name in ("offsets", "sources", "w", "x")]
-        ours = saved["result"]
+def sparse_peers(reducer: str, arrays: list[Any]) -> dict[str, Peer]:
     offsets, sources, w, x = (torch.from_numpy(array) for array in arrays)
     matrix = torch.sparse_csr_tensor(offsets, sources, w, (len(offsets) - 1, len(x)))
-    columns = x.reshape(len(x), -1)
-    peers: dict[str, Peer] = {
-        "torch.sparse, reduce": lambda: torch.sparse.mm(matrix, columns, reduce={"sum": "sum", "max": "amax"}[reducer])
-    }
+    columns, reduce = x.reshape(len(x), -1), {"sum": "sum", "max": "amax"}[reducer]
+    peers: dict[str, Peer] = {"torch.sparse, reduce": lambda: [torch.sparse.mm(matrix, columns, reduce=reduce)]}
     if reducer == "sum":
-        peers["torch.sparse"] = lambda: matrix @ x
+        peers["torch.sparse"] = lambda: [matrix @ x]
         peers["MKL"] = mkl_product(*arrays)
+    return peers
+
+
+class Attention(MessagePassing):
+    def forward(self, edges: Any, q: Any, k: Any, v: Any) -> Any:
+        return self.propagate(edges, q=q, k=k, v=v)
+
+    def message(self, q_i: Any, k_j: Any, v_j: Any, index: Any, size_i: int) -> Any:
+        return softmax((q_i * k_j).sum(-1, keepdim=True), index, num_nodes=size_i) * v_j
+
+
+class EdgeMLP(MessagePassing):
+    def forward(self, edges: Any, x: Any, w1: Any, w2: Any) -> Any:
+        return self.propagate(edges, x=x, w1=w1, w2=w2)
+
+    def message(self, x_i: Any, x_j: Any, w1: Any, w2: Any) -> Any:
+        return torch.tanh(torch.tanh(torch.cat([x_i, x_j - x_i], -1) @ w1) @ w2)
+
+
+def pyg_peers(layer: Any, train: bool, arrays: list[Any]) -> dict[str, Peer]:
+    offsets, sources, *inputs = (torch.from_numpy(array) for array in arrays)
+    edges = torch.stack([sources.long(), torch.repeat_interleave(offsets.diff().long())])
+    inputs = [tensor.requires_grad_(train) for tensor in inputs]
+
+    def peer(forward: Any) -> Peer:
+        def run() -> Any:
+            out = forward(edges, *inputs)
+            return [out.detach(), *torch.autograd.grad(out.square().sum(), inputs)] if train else [out]
+
+        return run
+
+    return {"PyG": peer(layer), "PyG, compiled": peer(torch.compile(layer))}
+
+
+def prepare(folder: Path, model: str, train: bool) -> dict[str, Peer]:
+    """Returns the peers of a workload, having checked each against Graphfold's results."""
+    with np.load(folder / "workload.npz") as saved:
+        inputs = sorted(name for name in saved if name.startswith("input"))
+        arrays = [on_huge_pages(saved[name]) for name in ("offsets", "sources", *inputs)]
+        ours = [saved[name] for name in sorted(saved) if name.startswith("result")]
+    peers: dict[str, Peer]
+    if model == "matmul":
+        peers = {"PyTorch": lambda: [torch.from_numpy(arrays[2]) @ torch.from_numpy(arrays[3])]}
+    elif model in ("attention", "mlp"):
+        peers = pyg_peers(Attention() if model == "attention" else EdgeMLP(), train, arrays)
+    else:
+        peers = sparse_peers(model, arrays)
     for name, peer in peers.items():
-        np.testing.assert_allclose(ours, np.asarray(peer()).reshape(ours.shape), rtol=1e-4, atol=1e-4, err_msg=name)
+        for mine, theirs in zip(ours, peer(), strict=True):
+            close = 1e-4 * max(mine.std(), 1)
+            np.testing.assert_allclose(mine, np.asarray(theirs).reshape(mine.shape), 1e-4, close, err_msg=name)
     return peers
 
 
@@ -99,7 +144,7 @@ def serve() -> None:
     for line in sys.stdin:
         request = json.loads(line)
         if request["folder"]:
-            peers = prepare(Path(request["folder"]), request["reducer"])
+            peers = prepare(Path(request["folder"]), request["model"], request["train"])
         print(json.dumps({name: seconds(peer, request["repeats"]) for name, peer in peers.items()}), flush=True)
 
 

@@ -1,127 +1,102 @@
 package main
 
 import (
-	"context"
-	"fmt"
-	"math/rand/v2"
-	"path/filepath"
-	"time"
-
 	"github.com/graphfold/graphfold/fold"
-	"github.com/graphfold/graphfold/internal/format"
 )
 
 const nodes = 131_072
 
-// A workload reduces w * x over a graph whose sources are uniformly random.
+// A workload is a computation on a graph whose sources are uniformly random.
 type workload struct {
-	name    string
-	nodes   int
-	skewed  bool // 90% of rows have 8 edges, 9% 64 and 1% 256; otherwise all have 16
-	width   int  // 0 for scalars
-	reducer string
-	target  float64 // the ratio to reach, or 0
+	name   string
+	nodes  int
+	skewed bool // 90% of rows have 8 edges, 9% 64 and 1% 256; otherwise all have 16
+	model  model
+	// train adds the gradients of the result's sum of squares, for all inputs.
+	train  bool
+	target float64 // the ratio to reach, or 0
 }
 
 var workloads = []workload{
-	{"spmm16", nodes, false, 16, "sum", 1.5},
-	{"spmm64", nodes, true, 64, "sum", 3},
-	{"spmm64-large", 8 * nodes, true, 64, "sum", 3},
-	{"max64", nodes, true, 64, "max", 4},
-	{"spmv", nodes, false, 0, "sum", 0},
-	{"spmv-large", 8 * nodes, true, 0, "sum", 0},
-	{"spmm3", nodes, true, 3, "sum", 0},
-	{"spmm24", nodes, true, 24, "sum", 0},
-	{"spmm100", nodes, true, 100, "sum", 0},
-	{"spmm300", nodes, true, 300, "sum", 0},
+	{name: "spmm16", nodes: nodes, model: weighted("sum", 16), target: 1.5},
+	{name: "spmm64", nodes: nodes, skewed: true, model: weighted("sum", 64), target: 3},
+	{name: "spmm64-large", nodes: 8 * nodes, skewed: true, model: weighted("sum", 64), target: 3},
+	{name: "max64", nodes: nodes, skewed: true, model: weighted("max", 64), target: 4},
+	{name: "attention", nodes: nodes, model: attention, target: 8},
+	{name: "attention-train", nodes: nodes, model: attention, train: true, target: 8},
+	{name: "mlp", nodes: nodes, model: mlp},
+	{name: "mlp-train", nodes: nodes, model: mlp, train: true},
+	{name: "matmul", model: matmul},
+	{name: "spmv", nodes: nodes, model: weighted("sum")},
+	{name: "spmv-large", nodes: 8 * nodes, skewed: true, model: weighted("sum")},
+	{name: "spmm3", nodes: nodes, skewed: true, model: weighted("sum", 3)},
+	{name: "spmm24", nodes: nodes, skewed: true, model: weighted("sum", 24)},
+	{name: "spmm100", nodes: nodes, skewed: true, model: weighted("sum", 100)},
+	{name: "spmm300", nodes: nodes, skewed: true, model: weighted("sum", 300)},
 }
 
-func (w workload) degree(rng *rand.Rand) int {
-	switch percentile := rng.IntN(100); {
-	case !w.skewed:
-		return 16
-	case percentile < 90:
-		return 8
-	case percentile < 99:
-		return 64
-	}
-	return 256
+// A model is a function of named tensors. The peers know it by its name.
+type model struct {
+	name    string
+	inputs  func(nodes, edges int) []input
+	forward func(graph *fold.Graph, in fold.Data) (*fold.Tensor, error)
 }
 
-// An instance is a workload with its data.
-type instance struct {
-	offsets, sources []int32
-	kernel           *fold.MessagePassing
-	inputs           fold.Inputs
+// An input is drawn from a normal distribution with the given deviation.
+type input struct {
+	name      string
+	deviation float64
+	shape     []int
 }
 
-func (w workload) instantiate() (*instance, error) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	in := &instance{offsets: []int32{0}}
-	for range w.nodes {
-		for range w.degree(rng) {
-			in.sources = append(in.sources, rng.Int32N(int32(w.nodes)))
-		}
-		in.offsets = append(in.offsets, int32(len(in.sources)))
-	}
-	graph, err := fold.FromCSR(in.offsets, in.sources)
-	shape := []int{w.nodes}
-	if w.width > 0 {
-		shape = append(shape, w.width)
-	}
-	in.inputs = fold.Inputs{
-		Graph: graph,
-		Src:   fold.Data{"x": fold.Randn(fold.Float32, 1, shape...)},
-		Edge:  fold.Data{"w": fold.Randn(fold.Float32, 2, len(in.sources))},
-	}
-	in.kernel = &fold.MessagePassing{
-		Name: w.name, Reducer: map[string]fold.Reducer{"sum": fold.Sum(), "max": fold.Max(0)}[w.reducer],
+func weighted(reducer string, width ...int) model {
+	kernel := &fold.MessagePassing{
+		Name: "weighted", Reducer: map[string]fold.Reducer{"sum": fold.Sum(), "max": fold.Max(0)}[reducer],
 		Edge: func(src, _, edge fold.Fields) *fold.Tensor { return edge.Get("w").Mul(src.Get("x")) },
 	}
-	return in, err
+	return model{
+		name: reducer,
+		inputs: func(nodes, edges int) []input {
+			return []input{{"w", 1, []int{edges}}, {"x", 1, append([]int{nodes}, width...)}}
+		},
+		forward: func(graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+			return kernel.Call(fold.Inputs{Graph: graph, Src: fold.Data{"x": in["x"]}, Edge: fold.Data{"w": in["w"]}})
+		},
+	}
 }
 
-// call is what is timed: the public call, on a fresh expression, up to a realized result.
-func (in *instance) call(ctx context.Context) (*fold.Tensor, error) {
-	out, err := in.kernel.Call(in.inputs)
-	if err != nil {
-		return nil, err
-	}
-	return out, out.Realize(ctx)
+var attention = model{
+	name: "attention",
+	inputs: func(nodes, _ int) []input {
+		return []input{{"q", 0.4, []int{nodes, 32}}, {"k", 0.4, []int{nodes, 32}}, {"v", 1, []int{nodes, 32}}}
+	},
+	forward: func(graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+		kernel := fold.MessagePassing{Name: "attention", Reducer: fold.OnlineSoftmax(), EdgeTuple: func(src, dst, _ fold.Fields) []*fold.Tensor {
+			return []*fold.Tensor{dst.Get("q").Mul(src.Get("k")).Sum(), src.Get("v")}
+		}}
+		return kernel.Call(fold.Inputs{Graph: graph, NData: in})
+	},
 }
 
-// seconds times some calls, after one that warms the caches.
-func (in *instance) seconds(ctx context.Context, repeats int) ([]float64, error) {
-	var times []float64
-	for range repeats + 1 {
-		start := time.Now()
-		if _, err := in.call(ctx); err != nil {
-			return nil, err
-		}
-		times = append(times, time.Since(start).Seconds())
-	}
-	return times[1:], nil
+var mlp = model{
+	name: "mlp",
+	inputs: func(nodes, _ int) []input {
+		return []input{{"x", 1, []int{nodes, 32}}, {"w1", 0.1, []int{64, 32}}, {"w2", 0.2, []int{32, 16}}}
+	},
+	forward: func(graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+		kernel := fold.MessagePassing{Name: "mlp", Edge: func(src, dst, _ fold.Fields) *fold.Tensor {
+			pair := fold.Concat([]*fold.Tensor{dst.Get("x"), src.Get("x").Sub(dst.Get("x"))}, 0)
+			return pair.Matmul(in["w1"]).Tanh().Matmul(in["w2"]).Tanh()
+		}}
+		return kernel.Call(fold.Inputs{Graph: graph, NData: fold.Data{"x": in["x"]}})
+	},
 }
 
-// save writes the inputs, and our result for the peers to check, into a folder.
-func (in *instance) save(ctx context.Context, folder string) error {
-	out, err := in.call(ctx)
-	if err != nil {
-		return err
-	}
-	if execution, _ := out.Execution(); execution.Backend != "cpu-llvm" {
-		return fmt.Errorf("the kernel ran on the back end %q", execution.Backend)
-	}
-	arrays := []format.NamedArray{
-		{Name: "offsets", Array: format.Array{Shape: []int{len(in.offsets)}, Data: in.offsets}},
-		{Name: "sources", Array: format.Array{Shape: []int{len(in.sources)}, Data: in.sources}},
-	}
-	for name, t := range map[string]*fold.Tensor{"x": in.inputs.Src["x"], "w": in.inputs.Edge["w"], "result": out} {
-		values, err := fold.Values[float32](ctx, t)
-		if err != nil {
-			return err
-		}
-		arrays = append(arrays, format.NamedArray{Name: name, Array: format.Array{Shape: t.Shape(), Data: values}})
-	}
-	return format.SaveNPZ(filepath.Join(folder, "workload.npz"), arrays)
+var matmul = model{
+	name:   "matmul",
+	inputs: func(int, int) []input { return []input{{"a", 1, []int{2048, 2048}}, {"b", 1, []int{2048, 2048}}} },
+	forward: func(_ *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+		product := in["a"].Matmul(in["b"])
+		return product, product.Err()
+	},
 }
