@@ -109,7 +109,7 @@ func (t *tiler) item(b std.Builder, phase int, ops []mlir.Operation, slot mlir.V
 	}
 	for _, op := range t.ops {
 		for _, v := range t.tileOperands(op) {
-			if _, done := t.stored[v]; t.phase[op] == phase+1 && t.isFree(v) && !done && !t.readsInPlace(op, v) {
+			if _, done := t.stored[v]; t.phase[op] == phase+1 && !t.isComputed(v) && !done && !t.readsInPlace(op, v) {
 				provide(v)
 				store(v)
 			}
