@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/graphfold/graphfold/dialect/gf"
+	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -12,8 +13,8 @@ import (
 )
 
 // FuseCompatibleApplies merges applies on one relation, of which neither needs
-// the other, into one whose reducer keeps both states. It runs after gradients
-// are derived, since the merged reducer has only the general one.
+// the other, into one whose reducer keeps both states. It leaves alone a block
+// whose gradients are not derived yet, since they depend on the kind of reducer.
 var FuseCompatibleApplies = mlir.Pass{
 	Name: "gf-fuse-compatible-applies", Anchor: "builtin.module",
 	Doc: "Let sibling applies on one relation share a traversal",
@@ -35,6 +36,9 @@ func reads(consumer, producer mlir.Operation) bool {
 }
 
 func fuseCompatibleApplies(block mlir.Block, r *mlir.Rewriter) {
+	if slices.ContainsFunc(block.Operations(), gftensor.Grad.Is) {
+		return
+	}
 	for second := block.First(); !second.IsNil(); second = second.Next() {
 		if !gf.Apply.Is(second) {
 			continue

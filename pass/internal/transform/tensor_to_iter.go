@@ -116,7 +116,7 @@ func (g group) traverse(b mlir.Builder, space mlir.Value, kind gfiter.Kind, row 
 	if names := edit.Summary(g.members); names != "" {
 		edit.Note(traverse, "fused: %s", names)
 	} else {
-		edit.Note(traverse, "fills its result")
+		edit.Note(traverse, "stores a %s", gftensor.OpOf(g.root()).Name)
 	}
 	return traverse
 }

@@ -169,7 +169,7 @@ func.func @f(%n: index, %x: tensor<?xf32>, %z: tensor<f32>) {
 func.func @f(%n: index, %x: tensor<?xf32>, %z: tensor<f32>) {
   %space = gf_iter.single %n : (index) -> !gf_iter.space
   gf_iter.traverse %space : (!gf_iter.space) -> () row(%row: index) {
-    // expected-error @+1 {{has an edge yield of types (), but the initial state is (tensor<f32>)}}
+    // expected-error @+1 {{has an edge yield of types (), but its results are (tensor<f32>)}}
     %0 = gf_iter.reduce %z : (tensor<f32>) -> tensor<f32> edge(%j: index, %e: index) {
       gf_iter.yield
     } combine(%a: tensor<f32>, %b: tensor<f32>) {

@@ -248,7 +248,7 @@ func.func @f(%n: index, %x: memref<?xf32>, %y: memref<?xf32>) {
       : index, memref<?xf32>, memref<?xf32> row(%row: index, %in: memref<?xf32>, %out: memref<?xf32>) {
     %v = gf_kernel.load %in, %row : (memref<?xf32>, index) -> tensor<f32>
     %0 = gf_kernel.fold %row, %row, %v : (index, index, tensor<f32>) -> tensor<f32> item(%item: index) {
-      // expected-error @+1 {{must be directly inside gf_kernel.launch}}
+      // expected-error @+1 {{must write the current edge}}
       gf_kernel.store %v, %out, %row : tensor<f32>, memref<?xf32>, index
       gf_kernel.yield %v : tensor<f32>
     } combine(%a: tensor<f32>, %b: tensor<f32>) {

@@ -5,7 +5,7 @@
 func.func @f(%n: index, %i: memref<?xi32>, %p: memref<f32>, %out: memref<?xf32>) {
   // CHECK: gf_kernel.launch %arg0 sizes(%arg0) inputs(%arg1, %arg2) outputs(%arg3) {balance = 0 : i64, label = "a",
   // CHECK-SAME: schedule = #gf_kernel.schedule<{axis = "edges", block = 16 : i64, lanes = 4 : i64, prefetch = 8 : i64,
-  // CHECK-SAME: stream = 64 : i64, unroll = 2 : i64, work = 1 : i64}>
+  // CHECK-SAME: stream = 64 : i64, tile = 0 : i64, unroll = 2 : i64, work = 1 : i64}>
   gf_kernel.launch %n sizes(%n) inputs(%i, %p) outputs(%out) {
     balance = 0, label = "a",
     schedule = #gf_kernel.schedule<{axis = "edges", lanes = 4, unroll = 2, tile = 0, prefetch = 8, block = 16, stream = 64, work = 1}>

@@ -1,8 +1,8 @@
 // RUN: %opt %s --split-input-file --verify-diagnostics
 
-func.func @f(%x: tensor<f16>) {
-  // expected-error @+1 {{operand 'input' must be a tensor of i1, i32, i64, f32 or f64}}
-  %0 = gf_tensor.neg %x : (tensor<f16>) -> tensor<f16>
+func.func @f(%x: tensor<i8>) {
+  // expected-error @+1 {{operand 'input' must be a tensor of i1, i32, i64 or floats}}
+  %0 = gf_tensor.neg %x : (tensor<i8>) -> tensor<i8>
   return
 }
 

@@ -9,9 +9,9 @@ func.func @f(%x: tensor<?xf32>) -> tensor<?xf32> {
 
 // -----
 
-// expected-error @+1 {{has the type tensor<f16> in its signature}}
-func.func @f(%x: tensor<f16>) -> tensor<f16> {
-  return %x : tensor<f16>
+// expected-error @+1 {{has the type tensor<i8> in its signature}}
+func.func @f(%x: tensor<i8>) -> tensor<i8> {
+  return %x : tensor<i8>
 }
 
 // -----
