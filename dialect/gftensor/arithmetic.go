@@ -1,6 +1,8 @@
 package gftensor
 
 import (
+	"math"
+
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 )
@@ -70,7 +72,8 @@ var (
 	Pow = binary("pow", "lhs to the power rhs. For integers, a negative power is rounded toward zero.", Numbers, 60, lowerPow).derived(
 		// Ones stand in where the slope is 0, but the formula would give 0 * inf.
 		func(d Derivation) value {
-			exponent := d.Where(d.Equal(d.X[1], d.N(0)), d.N(1), d.X[1])
+			regular := d.Less(d.Apply("abs", d.Div(d.N(1), d.X[0])), d.N(math.Inf(1)))
+			exponent := d.Where(d.Apply("or", regular, d.Apply("not_equal", d.X[1], d.N(0))), d.X[1], d.N(1))
 			return d.Mul(d.G, d.Mul(d.X[1], d.Apply("pow", d.X[0], d.Sub(exponent, d.N(1)))))
 		},
 		func(d Derivation) value {

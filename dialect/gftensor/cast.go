@@ -20,8 +20,10 @@ func lowerCast(b builder, operands []value, to DType) value {
 		return x
 	case Halves.Has(from):
 		return lowerCast(b, []value{widenHalf(b, x, from)}, to)
+	case Halves.Has(to) && from == Float32:
+		return narrowToHalf(b, x, to)
 	case Halves.Has(to):
-		return narrowToHalf(b, lowerCast(b, operands, Float32), to)
+		return narrowToHalf(b, roundToOdd(b, lowerCast(b, operands, Float64)), to)
 	case to == Bool:
 		return b.NotEqual(x, b.Like(x, 0))
 	case from == Bool:
@@ -64,6 +66,15 @@ func widenHalf(b builder, x value, from DType) value {
 	subnormal := b.Bits(b.Mul(b.Op("arith.sitofp", floats, magnitude), b.Constant(floats, 0x1p-24)))
 	sign := b.ShiftLeft(b.And(bits, n(0x8000)), 16)
 	return b.Op("arith.bitcast", floats, b.Or(sign, b.Select(b.Less(magnitude, n(0x400)), subnormal, normal)))
+}
+
+// roundToOdd narrows a float64 to a float32 that a second rounding cannot take for a tie.
+func roundToOdd(b builder, x value) value {
+	nearest := lowerCast(b, []value{x}, Float32)
+	back, bits := lowerCast(b, []value{nearest}, Float64), b.Bits(nearest)
+	one := b.Like(bits, 1)
+	truncated := b.Select(b.Less(b.Abs(x), b.Abs(back)), b.Sub(bits, one), bits)
+	return b.Op("arith.bitcast", nearest.Type(), b.Select(b.NotEqual(back, x), b.Or(truncated, one), bits))
 }
 
 // narrowToHalf rounds a float32 to the nearest, ties to even.

@@ -51,7 +51,9 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 			continue
 		}
 		alloc := launch.Operand(1 + i).DefiningOp()
-		e.buffers[arg] = args[2+i]
+		if e.buffers[arg] = args[2+i]; inKernel(args[2+i].Type()) != args[2+i].Type() {
+			e.buffers[arg] = b.Op("builtin.unrealized_conversion_cast", inKernel(args[2+i].Type()), args[2+i])
+		}
 		e.aligned[arg] = alloc.Is("memref.alloc") && alloc.Attr("alignment").IsInt() && alloc.Attr("alignment").Int()%cacheLine == 0
 	}
 	rows := func(b std.Builder, begin, end mlir.Value) { e.rows(b, row, begin, end) }

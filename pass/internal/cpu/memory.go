@@ -22,6 +22,15 @@ type memory struct {
 	streams bool
 }
 
+// inKernel returns the type that a flat buffer has inside a kernel. A 16-bit
+// float is its bits there, since LLVM would move one through a call on most CPUs.
+func inKernel(buffer mlir.Type) mlir.Type {
+	if elem := buffer.Elem(); elem.IsFloat() && elem.BitWidth() == 16 {
+		return mlir.MemRefType(buffer.Shape(), buffer.Context().IntType(16))
+	}
+	return buffer
+}
+
 // place returns the part of a buffer that a load or store names: all of it, or a row.
 func (e *emitter) place(b std.Builder, t gftensor.Type, operands []mlir.Value) tensor {
 	m := &memory{buffer: e.buffers[operands[0]], dtype: t.DType, interleaved: 1}
@@ -63,6 +72,8 @@ func (m *memory) at(p *piece) mlir.Value {
 	}
 	if m.dtype == gftensor.Bool {
 		return b.NotEqual(v, b.Like(v, 0))
+	} else if gftensor.Halves.Has(m.dtype) {
+		return b.Op("arith.bitcast", std.WithElem(v.Type(), m.dtype.MLIR(b.Context())), v)
 	}
 	return v
 }
@@ -77,6 +88,8 @@ func (m *memory) write(p *piece, v mlir.Value) {
 	}
 	if m.dtype == gftensor.Bool {
 		v = b.Op("arith.extui", std.WithElem(v.Type(), m.dtype.Stored(b.Context())), v)
+	} else if gftensor.Halves.Has(m.dtype) {
+		v = b.Bits(v)
 	}
 	if v = b.Widen(v, lanes); !slices.Equal(offsets, span(0, p.lanes())) {
 		for first, end := int64(0), int64(1); first < lanes; first, end = end, end+1 {

@@ -14,7 +14,7 @@ func (e *emitter) scratch(t gftensor.Type) tensor {
 }
 
 func (e *emitter) allocate(d gftensor.DType, elements int64) mlir.Value {
-	t := gftensor.Type{Shape: gftensor.Shape{max(elements, 1)}, DType: d}.Buffer(e.entry.Context())
+	t := inKernel(gftensor.Type{Shape: gftensor.Shape{max(elements, 1)}, DType: d}.Buffer(e.entry.Context()))
 	if bytes := elements*d.Bytes() + cacheLine; e.stackUsed+bytes <= stackBytes {
 		e.stackUsed += bytes
 		return e.entry.Alloca(t, cacheLine)
