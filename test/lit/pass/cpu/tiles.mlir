@@ -5,7 +5,7 @@
 // CHECK: %{{.*}}:12 = scf.for
 // CHECK-COUNT-12: llvm.intr.fmuladd{{.*}} -> vector<8xf32>
 // CHECK-NEXT: scf.yield
-// CHECK: call @product_kernel0{{.*}} gf_kernel.tile = 64
+// CHECK: call @product_kernel0{{.*}}gf_kernel.tile = 64
 func.func @product(%x: tensor<?x40xf32>, %w: tensor<40x48xf32>) -> tensor<?x48xf32> {
   %0 = gf_tensor.matmul %x, %w : (tensor<?x40xf32>, tensor<40x48xf32>) -> tensor<?x48xf32>
   return %0 : tensor<?x48xf32>

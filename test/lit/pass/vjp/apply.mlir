@@ -117,7 +117,7 @@ func.func @saved(%f: !gf.relation, %t: !gf.relation, %x: tensor<?xf32>, %c: tens
 }
 
 // CHECK-LABEL: @recomputed
-// CHECK-DAG: gf.apply %arg0 src(%arg2) {{.*}} recomputed, reducer = @max_state}
+// CHECK-DAG: gf.apply %arg0 src(%arg2) {{.*}} recomputed, reducer = @max_state_2}
 // CHECK-DAG: %[[Y:.*]] = gf.apply %arg0 src(%arg2) {reducer = @max}
 // CHECK: return %[[Y]],
 func.func @recomputed(%f: !gf.relation, %t: !gf.relation, %x: tensor<?xf32>, %c: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
