@@ -1,0 +1,221 @@
+package conformance
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/graphfold/graphfold/fold"
+)
+
+// graphOfDegrees has rows of the given lengths, from random sources. The last source has no edge.
+func graphOfDegrees(numSrc int, shuffled bool, degrees ...int) *fold.Graph {
+	rng := rand.New(rand.NewPCG(uint64(numSrc), 2))
+	src, dst := []int{}, []int{}
+	for row, degree := range degrees {
+		for range degree {
+			src, dst = append(src, rng.IntN(numSrc-1)), append(dst, row)
+		}
+	}
+	if shuffled {
+		rng.Shuffle(len(dst), func(a, b int) { dst[a], dst[b] = dst[b], dst[a] })
+	}
+	return must(fold.FromCOO(src, dst, fold.NumSrc(numSrc), fold.NumDst(len(degrees))))
+}
+
+var graphs = []struct {
+	name string
+	*fold.Graph
+}{
+	{"square", graphOfDegrees(8, false, 0, 1, 33, 300, 2, 0, 16, 3)},
+	{"bipartite", graphOfDegrees(23, false, 17, 0, 15, 1, 65)},
+	{"edgeless", graphOfDegrees(2, false, 0, 0, 0)},
+	{"rowless", graphOfDegrees(3, false)},
+	{"shuffled", graphOfDegrees(6, true, 300, 31, 0, 1, 33, 2, 0)},
+}
+
+func results(x ...fold.Operand) []fold.Operand { return x }
+
+func identity(x ...fold.Operand) func() []fold.Operand { return func() []fold.Operand { return x } }
+
+func addStates(left, right []tensor) []fold.Operand {
+	sums := make([]fold.Operand, len(left))
+	for i := range left {
+		sums[i] = left[i].Add(right[i])
+	}
+	return sums
+}
+
+var customMean = fold.Custom(fold.Rules{
+	Identity: identity(0, 0), Combine: addStates, Commutative: true,
+	Lift:     func(m []tensor) []fold.Operand { return results(m[0], 1) },
+	Finalize: func(s []tensor) []fold.Operand { return results(s[0].Div(s[1].Maximum(1))) },
+})
+
+var customMax = fold.Custom(fold.Rules{
+	Identity: identity(-100), Commutative: true,
+	Combine: func(l, r []tensor) []fold.Operand { return results(l[0].Maximum(r[0])) },
+})
+
+// composed applies the maps x -> a * x + b, one after another.
+var composed = fold.Custom(fold.Rules{
+	Identity: identity(1, 0),
+	Combine:  func(l, r []tensor) []fold.Operand { return results(l[0].Mul(r[0]), l[1].Mul(r[0]).Add(r[1])) },
+})
+
+// A reduction is a reducer with the messages that it makes of two values of shape [W].
+// Both may use a parameter of that shape.
+type reduction struct {
+	name     string
+	reducer  func(p tensor) fold.Reducer
+	messages func(a, b tensor) []tensor
+}
+
+func always(r fold.Reducer) func(tensor) fold.Reducer { return func(tensor) fold.Reducer { return r } }
+
+func first(a, _ tensor) []tensor { return []tensor{a} }
+func both(a, b tensor) []tensor  { return []tensor{a, b} }
+
+// nearOne keeps a product of hundreds in range.
+func nearOne(x tensor) tensor { return x.Sin().Mul(0.125).Add(1) }
+
+var reductions = []reduction{
+	{"sum", always(fold.Sum()), first},
+	{"mean", always(fold.Mean(0.5)), first},
+	{"max", always(fold.Max(-1)), first},
+	{"min", always(fold.Min(2)), both},
+	{"prod", always(fold.Prod()), func(a, _ tensor) []tensor { return []tensor{nearOne(a)} }},
+	{"softmax", always(fold.OnlineSoftmax()), func(a, b tensor) []tensor { return []tensor{a.Mean(), b} }},
+	{"softmax with heads", always(fold.OnlineSoftmax()), func(a, b tensor) []tensor {
+		values := fold.Stack([]tensor{a, b, a.Mul(b)}, 0)
+		return []tensor{values.Mean(fold.Along(1)), values}
+	}},
+	{"softmax of each feature", always(fold.OnlineSoftmax()), both},
+	{"additive tuple", always(customMean), first},
+	{"custom max", always(customMax), first},
+	{"logsumexp", always(fold.Custom(fold.Rules{
+		Identity: identity(-1e30, 0), Commutative: true,
+		Lift: func(m []tensor) []fold.Operand { return results(m[0], fold.Ones(m[0].DType(), m[0].Shape()...)) },
+		Combine: func(l, r []tensor) []fold.Operand {
+			top := l[0].Maximum(r[0])
+			return results(top, l[1].Mul(l[0].Sub(top).Exp()).Add(r[1].Mul(r[0].Sub(top).Exp())))
+		},
+		Finalize: func(s []tensor) []fold.Operand {
+			return results(fold.Where(s[1].Equal(0), 0, s[0].Add(s[1].Maximum(0.5).Log())))
+		},
+	})), first},
+	{"affine maps", always(composed), func(a, b tensor) []tensor { return []tensor{nearOne(a), b} }},
+	{"matrix product", func(p tensor) fold.Reducer {
+		unit := floats(p.DType(), []float64{1, 0, 0, 1}, 2, 2)
+		return fold.Custom(fold.Rules{
+			Identity: identity(unit),
+			Lift:     func(m []tensor) []fold.Operand { return results(m[0].Sin().Mul(0.0625).Add(unit)) },
+			Combine:  func(l, r []tensor) []fold.Operand { return results(l[0].Matmul(r[0])) },
+			Finalize: func(s []tensor) []fold.Operand { return results(s[0].Index(0, 1), s[0]) },
+		})
+	}, func(a, b tensor) []tensor {
+		return []tensor{fold.Stack([]tensor{a.Index(0), b.Index(0), b.Mean(), a.Mul(b).Index(-1)}, 0).Reshape(2, 2)}
+	}},
+	{"argmax", always(fold.Custom(fold.Rules{
+		Identity: identity(math.Inf(-1), -1, 0, false),
+		Lift: func(m []tensor) []fold.Operand {
+			return results(m[0], m[1].Mul(8).AsType(fold.Int64), m[1], true)
+		},
+		Combine: func(l, r []tensor) []fold.Operand {
+			later := r[0].Greater(l[0])
+			return results(l[0].Maximum(r[0]), fold.Where(later, r[1], l[1]), fold.Where(later, r[2], l[2]), l[3].Or(r[3]))
+		},
+		Finalize: func(s []tensor) []fold.Operand { return results(fold.Where(s[3], s[0], 0), s[1], s[2]) },
+	})), both},
+	{"parameters in lift and finalize", func(p tensor) fold.Reducer {
+		return fold.Custom(fold.Rules{
+			Identity: identity(0, 0), Combine: addStates, Commutative: true,
+			Lift:     func(m []tensor) []fold.Operand { return results(m[0].Mul(p).Tanh(), m[1].Mul(m[1])) },
+			Finalize: func(s []tensor) []fold.Operand { return results(s[0].Div(s[1].Add(p.Exp()))) },
+		})
+	}, both},
+	{"parameter in combine", func(p tensor) fold.Reducer {
+		return fold.Custom(fold.Rules{
+			Identity: identity(0), Commutative: true,
+			Combine: func(l, r []tensor) []fold.Operand { return results(l[0].Add(r[0]).Add(l[0].Mul(r[0]).Mul(p))) },
+		})
+	}, func(a, _ tensor) []tensor { return []tensor{a.Sin().Mul(0.03125)} }},
+}
+
+// study has a field in each role, a parameter, and a node function.
+func (r reduction) study(graph *fold.Graph, d fold.DType, width, order int) study {
+	at := normals(d, []int{graph.NumSrc(), width}, []int{graph.NumDst(), width}, []int{graph.NumEdges()}, []int{width})
+	return study{at: at, order: order, f: func(v []tensor) []tensor {
+		kernel := &fold.MessagePassing{
+			Reducer: r.reducer(v[3]),
+			EdgeTuple: func(src, dst, edge fold.Fields) []tensor {
+				x, y, w := src.Get("x"), dst.Get("y"), edge.Get("w")
+				return r.messages(x.Add(v[3]).Mul(w).Add(y), x.Mul(y).Sub(w))
+			},
+			NodeOfTuple: func(dst fold.Fields, aggregate []tensor) []tensor {
+				return append([]tensor{aggregate[0].Mul(dst.Get("y"))}, aggregate[1:]...)
+			},
+		}
+		return must(kernel.CallTuple(fold.Inputs{Graph: graph, Src: fold.Data{"x": v[0]}, Dst: fold.Data{"y": v[1]}, Edge: fold.Data{"w": v[2]}}))
+	}}
+}
+
+// Only the shuffled graph needs code of its own, so it has the float32 runs.
+func TestReducersAndTheirDerivatives(t *testing.T) {
+	for i, r := range reductions {
+		parallel(t, func(t *testing.T) {
+			for _, graph := range graphs {
+				run := func(d fold.DType, width, order int) {
+					t.Run(graph.name+"/"+d.String(), func(t *testing.T) { r.study(graph.Graph, d, width, order).check(t, native) })
+				}
+				if graph.name != "shuffled" {
+					run(fold.Float64, []int{3, 1, 9}[i%3], 2)
+					continue
+				}
+				run(fold.Float32, blockEdges[i%len(blockEdges)], 1)
+				if exhaustive {
+					run(fold.Float64, []int{1, 17, 2}[i%3], 2)
+				}
+			}
+		}, "%s", r.name)
+	}
+}
+
+func TestThirdDerivativesOfReducers(t *testing.T) {
+	for _, r := range reductions {
+		if r.name == "prod" || exhaustive && (r.name == "softmax" || r.name == "max" || r.name == "affine maps") {
+			parallel(t, func(t *testing.T) { r.study(graphs[1].Graph, fold.Float64, 2, 3).check(t, native) }, "%s", r.name)
+		}
+	}
+}
+
+func TestGradientsHaveTheSameBitsOnAnyThreads(t *testing.T) {
+	graph := unevenGraph(3000, 2500, 60_000, false)
+	for i, r := range reductions {
+		parallel(t, r.study(graph, fold.Float32, blockEdges[i%len(blockEdges)], 1).checkThreads, "%s", r.name)
+	}
+}
+
+func TestGradientsOnTheNarrowestCPU(t *testing.T) {
+	for i, r := range reductions {
+		if exhaustive || i%4 == 2 {
+			parallel(t, func(t *testing.T) {
+				r.study(graphs[0].Graph, fold.Float32, 5, 1).check(t, fold.Options{Backend: "native", CPU: "x86-64"})
+			}, "%s", r.name)
+		}
+	}
+}
+
+func TestMessagesAndTheirDerivatives(t *testing.T) {
+	for _, graph := range graphs {
+		at := normals(fold.Float64, []int{graph.NumSrc(), 17}, []int{graph.NumDst(), 17}, []int{graph.NumEdges()}, []int{34, 3})
+		s := study{at: at, order: 2, f: func(v []tensor) []tensor {
+			kernel := &fold.MessagePassing{EdgeTuple: func(src, dst, edge fold.Fields) []tensor {
+				x, y := src.Get("x"), dst.Get("y")
+				return []tensor{fold.Concat([]tensor{x, y}, 0).Matmul(v[3]).Mul(edge.Get("w")).Sin(), x.Matmul(y), x.Less(y), y}
+			}}
+			return must(kernel.Messages(fold.Inputs{Graph: graph.Graph, Src: fold.Data{"x": v[0]}, Dst: fold.Data{"y": v[1]}, Edge: fold.Data{"w": v[2]}}))
+		}}
+		t.Run(graph.name, func(t *testing.T) { s.check(t, native) })
+	}
+}
