@@ -131,18 +131,11 @@ func TestBlockedSumsCountEveryEdge(t *testing.T) {
 
 func TestNothingIsStoredPerEdge(t *testing.T) {
 	const nodes, width = 1000, 256
-	offsets, sources := make([]int32, nodes+1), make([]int32, nodes*nodes)
-	for i := range offsets {
-		offsets[i] = int32(i * nodes)
-	}
-	for e := range sources {
-		sources[e] = int32(e % nodes)
-	}
 	kernel := &fold.MessagePassing{Edge: func(src, dst, _ fold.Fields) tensor {
 		difference := src.Get("x").Sub(dst.Get("x"))
 		return difference.Mul(difference.Mul(difference).Sum())
 	}}
-	out := must(kernel.Call(fold.Inputs{Graph: must(fold.FromCSR(offsets, sources)), NData: fold.Data{"x": fold.Rand(fold.Float32, 1, nodes, width)}}))
+	out := must(kernel.Call(fold.Inputs{Graph: completeGraph(nodes), NData: fold.Data{"x": fold.Rand(fold.Float32, 1, nodes, width)}}))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	compute(t, native, out)

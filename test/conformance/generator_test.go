@@ -14,6 +14,8 @@ type generator struct {
 	dtype fold.DType
 	// leaves are the floats to start from, and integers an int32 and an int64.
 	leaves, integers []tensor
+	// down and up are matrices of shape [W, 7] and [7, W], and kind names a row of up.
+	down, up, kind tensor
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -34,6 +36,8 @@ func (g *generator) float(depth int, exact bool) tensor {
 	first := func() tensor { return g.float(depth-1, exact) }
 	// Later operands are often shallower, which keeps expressions of full depth small.
 	other := func() tensor { return g.float(g.IntN(depth), exact) }
+	width := g.leaves[0].Shape()[0]
+	wide := func(x tensor) tensor { return x.BroadcastTo(width) }
 	choices := []func() tensor{
 		func() tensor {
 			return pick[binaryOp](g, tensor.Add, tensor.Sub, tensor.Maximum, tensor.Minimum)(first(), other())
@@ -50,7 +54,14 @@ func (g *generator) float(depth int, exact bool) tensor {
 		},
 		func() tensor { return g.integer(depth - 1).Mod(5).AsType(g.dtype) },
 		func() tensor { return pick(g, tensor.Max, tensor.Min)(first()).Add(other()) },
-		func() tensor { return first().BroadcastTo(g.leaves[0].Shape()...).Unsqueeze(0).Max(fold.Along(0)) },
+		func() tensor { return wide(first()).Unsqueeze(0).Max(fold.Along(0)) },
+		func() tensor {
+			span := pick(g, fold.Span{Step: 2}, fold.Span{Step: -2}, fold.Span{Start: 1, Stop: width + 1})
+			return fold.Concat([]tensor{wide(first()), wide(other())}, 0).Index(span)
+		},
+		func() tensor { return fold.Stack([]tensor{wide(first()), wide(other())}, 0).T().Min(fold.Along(1)) },
+		func() tensor { return first().Sub(g.up.Gather(g.kind)) },
+		func() tensor { return first().Add(other().Detach()) },
 	}
 	if !exact {
 		choices = append(choices,
@@ -63,6 +74,9 @@ func (g *generator) float(depth int, exact bool) tensor {
 			func() tensor { return positive(first().Tanh()).Pow(other().Tanh()) },
 			func() tensor { return first().Mul(other().Tanh()).Mean() },
 			func() tensor { return first().Unsqueeze(-1).Softmax(0).Squeeze(-1) },
+			func() tensor { return wide(first()).Matmul(g.down).Div(width).Tanh().Matmul(g.up).Div(2) },
+			func() tensor { return wide(first()).Cumsum(0, g.IntN(2) == 0).Div(width) },
+			func() tensor { return wide(first()).SegmentSum(fold.Arange(width).Add(g.kind).Mod(width), width) },
 		)
 	}
 	return pick(g, choices...)()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -75,6 +77,14 @@ func agree(t *testing.T, options fold.Options, tol tolerance, program func() ten
 	if !tol.check(t, compute(t, options, compiled), compute(t, reference, program())) {
 		t.Log(must(compiled.MLIR(context.Background(), true)))
 	}
+}
+
+// dumped returns all the programs that a DumpDir got at a stage.
+func dumped(dir, stage string) (programs string) {
+	for _, path := range must(filepath.Glob(filepath.Join(dir, "*."+stage+".mlir"))) {
+		programs += string(must(os.ReadFile(path)))
+	}
+	return programs
 }
 
 func sameBits(a, b []float64) bool {

@@ -1,8 +1,6 @@
 package conformance
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -174,7 +172,5 @@ func leadsToItsOp(t *testing.T, s sample) bool {
 	}
 	dir := t.TempDir()
 	computeAll(t, fold.Options{Backend: "native", DumpDir: dir}, gradients...)
-	return slices.ContainsFunc(must(filepath.Glob(filepath.Join(dir, "*.iter.mlir"))), func(path string) bool {
-		return has(string(must(os.ReadFile(path))))
-	})
+	return has(dumped(dir, "iter"))
 }

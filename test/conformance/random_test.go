@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -37,36 +37,54 @@ func (p problem) inputs() fold.Inputs {
 			edges = 2_000_000 / (p.width + 12)
 		}
 		numSrc, numDst := edges/20+3, edges/12
-		return fold.Inputs{
+		in := fold.Inputs{
 			Graph: unevenGraph(numSrc, numDst, edges, p.sorted),
 			Src:   fold.Data{"x": fold.Randn(p.dtype, 1, numSrc, p.width), "s": fold.Randn(p.dtype, 2, numSrc), "n": fold.RandInt(fold.Int32, 3, -3, 4, numSrc, p.width)},
 			Dst:   fold.Data{"x": fold.Randn(p.dtype, 4, numDst, p.width), "s": fold.Randn(p.dtype, 5, numDst, 1)},
 			Edge:  fold.Data{"x": fold.Randn(p.dtype, 6, edges, p.width), "s": fold.Randn(p.dtype, 7, edges), "n": fold.RandInt(fold.Int64, 8, -3, 4, edges)},
 		}
+		in.Dst["kind"], in.Edge["kind"] = fold.RandInt(fold.Int64, 12, 0, 7, numDst), fold.RandInt(fold.Int32, 13, 0, 7, edges)
+		return in
 	}))
 	return made.(func() fold.Inputs)()
 }
 
-// randomCall records the kernel of a seed, which is the same function at every width.
-func randomCall(seed, width int, large bool) tensor {
-	p := problem{[]fold.DType{fold.Float32, fold.Float32, fold.Float64}[seed%3], width, seed%5 < 3, large}
-	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), dtype: p.dtype}
-	param := fold.Randn(p.dtype, 9, width)
-	kernel := &fold.MessagePassing{
-		Reducer: []fold.Reducer{fold.Sum(), fold.Mean(0.5), fold.Max(-1), fold.Min(2)}[seed%4],
-		Edge: func(src, dst, edge fold.Fields) tensor {
-			g.leaves = []tensor{src.Get("x"), src.Get("x"), src.Get("s"), dst.Get("x"), dst.Get("s"), edge.Get("x"), edge.Get("s"), param}
-			g.integers = []tensor{src.Get("n"), edge.Get("n")}
-			return g.float(1+seed%maxDepth, false)
-		},
-	}
-	if seed%7 < 3 {
-		kernel.Node = func(dst fold.Fields, aggregate tensor) tensor {
-			g.leaves, g.integers = []tensor{dst.Get("x"), dst.Get("s"), param}, []tensor{dst.Get("x").AsType(fold.Int32)}
-			return g.float(2, false).Add(aggregate)
+// randomStudy has the kernel of a seed, which is the same function at every width.
+// If exact, all its messages have the same bits on every back end.
+func randomStudy(seed int, p problem, exact bool) study {
+	p.sorted = seed%5 < 3
+	given := p.inputs()
+	at := []tensor{given.Src["x"], given.Src["s"], given.Dst["x"], given.Dst["s"], given.Edge["x"], given.Edge["s"]}
+	at = append(at, fold.Randn(p.dtype, 9, p.width), fold.Randn(p.dtype, 10, p.width, 7), fold.Randn(p.dtype, 11, 7, p.width))
+	return study{at: at, rough: true, f: func(v []tensor) []tensor {
+		g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), dtype: p.dtype, down: v[7], up: v[8]}
+		kernel := &fold.MessagePassing{
+			Reducer: []fold.Reducer{fold.Sum(), fold.Mean(0.5), fold.Max(-1), fold.Min(2)}[seed%4],
+			Edge: func(src, dst, edge fold.Fields) tensor {
+				g.leaves = []tensor{src.Get("x"), src.Get("x"), src.Get("s"), dst.Get("x"), dst.Get("s"), edge.Get("x"), edge.Get("s"), v[6]}
+				g.integers, g.kind = []tensor{src.Get("n"), edge.Get("n")}, edge.Get("kind")
+				return g.float(1+seed%maxDepth, exact)
+			},
 		}
-	}
-	return must(kernel.Call(p.inputs()))
+		if seed%7 < 3 {
+			kernel.Node = func(dst fold.Fields, aggregate tensor) tensor {
+				g.leaves, g.kind = []tensor{dst.Get("x"), dst.Get("s"), v[6]}, dst.Get("kind")
+				g.integers = []tensor{dst.Get("x").AsType(fold.Int32)}
+				return g.float(2, exact).Add(aggregate)
+			}
+		}
+		return must(kernel.CallTuple(fold.Inputs{
+			Graph: given.Graph,
+			Src:   fold.Data{"x": v[0], "s": v[1], "n": given.Src["n"]},
+			Dst:   fold.Data{"x": v[2], "s": v[3], "kind": given.Dst["kind"]},
+			Edge:  fold.Data{"x": v[4], "s": v[5], "n": given.Edge["n"], "kind": given.Edge["kind"]},
+		}))
+	}}
+}
+
+func randomCall(seed, width int, large bool) tensor {
+	s := randomStudy(seed, problem{dtype: []fold.DType{fold.Float32, fold.Float32, fold.Float64}[seed%3], width: width, large: large}, false)
+	return s.f(s.at)[0]
 }
 
 func toleranceFor(x tensor) tolerance {
@@ -80,7 +98,7 @@ func toleranceFor(x tensor) tolerance {
 func TestRandomEdgeFunctions(t *testing.T) {
 	for seed := range randomFunctions {
 		for i, width := range widths {
-			if os.Getenv("GF_TEST_FULL") == "" && (seed+seed/len(widths))%len(widths) != i {
+			if !exhaustive && (seed+seed/len(widths))%len(widths) != i {
 				continue
 			}
 			t.Run(fmt.Sprintf("seed%d/width%d", seed, width), func(t *testing.T) {
@@ -98,13 +116,40 @@ func TestRandomEdgeFunctions(t *testing.T) {
 	}
 }
 
+// A float32 function is exact, or a rounding could put the back ends on two sides of a kink.
+func TestRandomGradients(t *testing.T) {
+	seeds := 30
+	if exhaustive {
+		seeds = randomFunctions
+	}
+	for seed := range seeds {
+		p := problem{dtype: fold.Float64, width: widths[seed%len(widths)]}
+		if seed%5 == 0 {
+			p.dtype = fold.Float32
+		}
+		parallel(t, func(t *testing.T) {
+			s := randomStudy(seed, p, p.dtype == fold.Float32)
+			if s.order = 1; seed%maxDepth < 2 {
+				s.order = 2
+			}
+			s.check(t, native)
+			p.large = true
+			large := randomStudy(seed, p, p.dtype == fold.Float32)
+			large.order = s.order
+			large.checkThreads(t)
+		}, "seed%d/width%d", seed, p.width)
+	}
+}
+
 func TestRandomEdgeFunctionsCoverEveryOp(t *testing.T) {
+	// No edge function records these; TestEveryOpHasASample finds them elsewhere.
+	elsewhere := []string{"spread", "outer_sum", "resample", "known"}
 	var programs strings.Builder
 	for seed := range randomFunctions {
 		programs.WriteString(must(randomCall(seed, 3, false).MLIR(context.Background(), true)))
 	}
 	for _, op := range gftensor.Ops() {
-		if !strings.Contains(programs.String(), "gf_tensor."+op.Name+" ") {
+		if !slices.Contains(elsewhere, op.Name) && !strings.Contains(programs.String(), "gf_tensor."+op.Name+" ") {
 			t.Errorf("no random function uses gf_tensor.%s", op.Name)
 		}
 	}

@@ -21,9 +21,7 @@ type study struct {
 	order int
 	// rough says that finite differences do not apply, as at a kink or through a rounding.
 	rough bool
-	// precision is the narrowest float that f computes in, if that is not the dtype of at.
-	precision fold.DType
-	grad      []fold.GradOption
+	grad  []fold.GradOption
 }
 
 // weigh makes one float64 of the tracked tensors, with random weights. If curved it
@@ -101,13 +99,9 @@ func near(d fold.DType, want []float64) tolerance {
 // compare checks two results of values against each other.
 func (s study) compare(t *testing.T, got, want [][]float64) {
 	t.Helper()
-	precision := s.precision
-	if precision == 0 {
-		precision = s.at[0].DType()
-	}
 	results := len(want) - s.order*len(s.at)
 	for i := range want {
-		if near(precision, want[i]).check(t, got[i], want[i]) {
+		if near(s.at[0].DType(), want[i]).check(t, got[i], want[i]) {
 			continue
 		} else if i < results {
 			t.Logf("that is in result %d", i)
