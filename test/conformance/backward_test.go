@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -188,7 +189,7 @@ func TestRecomputedValuesKeepTheirBits(t *testing.T) {
 				}}
 				field := func(i int) fold.Data { return fold.Data{"x": v[i], "shift": shifts[i]} }
 				out := must(kernel.Call(fold.Inputs{Graph: graph, Src: field(0), Dst: field(1), Edge: field(2)}))
-				gradients := gradientsOfSum(out, append(shifts, v...)...)
+				gradients := must(fold.Grad(out.Sum(), append(shifts, v...), fold.AllowUnused()))
 				computeAll(t, native, gradients...)
 				shares := float64(out.Shape()[1])
 				perRow := compute(t, reference, graph.InDegree().Minimum(1).Mul(shares))
@@ -217,7 +218,11 @@ func TestSiblingCallsShareATraversal(t *testing.T) {
 		s.order = order
 		dir := t.TempDir()
 		s.compare(t, s.values(t, fold.Options{Backend: "native", DumpDir: dir}), s.values(t, reference))
-		return strings.Count(dumped(dir, "iter"), "WALK")
+		program, walks := dumped(dir, "iter"), 0
+		for _, space := range regexp.MustCompile(`(%\w+) = gf_iter.compressed_rows`).FindAllStringSubmatch(program, -1) {
+			walks += len(regexp.MustCompile(`gf_iter.traverse\W+`+space[1][1:]+`\b`).FindAllString(program, -1))
+		}
+		return walks
 	}
 	alone, three := siblings(fold.Mean(0)), siblings(fold.Mean(0), fold.Sum(), customMean)
 	if got := traversals(siblings(fold.Mean(0), fold.Max(0), fold.Min(0), fold.Prod()), 0); got != 1 {
