@@ -3,7 +3,6 @@ package conformance
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
