@@ -95,22 +95,24 @@ func opNames(group []sample) string {
 	return strings.Join(names, ",")
 }
 
-// Samples run in groups, since compiling takes most of the time.
+// Samples run in groups, since compiling takes most of the time. Unless the run is
+// exhaustive, each group has one of the places.
 func TestOpsAndTheirDerivatives(t *testing.T) {
-	groups := append(slices.Collect(slices.Chunk(samples, 5)), roughSamples)
 	for p, place := range places {
-		for g, group := range groups {
-			run := func(d fold.DType, width, order int) {
-				parallel(t, func(t *testing.T) {
-					s := place.study(d, width, group)
-					s.order, s.rough = order, g == len(groups)-1
-					s.check(t, native)
-				}, "%s/%s/%s/width%d/order%d", place.name, opNames(group), d, width, order)
+		run := func(group []sample, d fold.DType, width, order int) {
+			parallel(t, func(t *testing.T) {
+				s := place.study(d, width, group)
+				s.order = order
+				s.check(t, native)
+			}, "%s/%s/%s/width%d/order%d", place.name, opNames(group), d, width, order)
+		}
+		run(roughSamples, fold.Float32, blockEdges[p], 2)
+		for g, group := range slices.Collect(slices.Chunk(samples, 5)) {
+			if exhaustive || (g+p)%len(places) == 0 {
+				run(group, fold.Float64, blockEdges[(g/3+p)%3], 2)
 			}
-			run(fold.Float64, blockEdges[(g+p)%3], 2)
 			if exhaustive {
-				run(fold.Float32, blockEdges[2+(g+p)%4], 1)
-				run(fold.Float32, 1, 1)
+				run(group, fold.Float32, []int{1, 31, 33, 65}[(g+p)%4], 1)
 			}
 		}
 	}
@@ -121,6 +123,9 @@ func TestThirdDerivatives(t *testing.T) {
 		return !slices.Contains([]string{"div", "tanh", "gelu", "outer_sum"}, s.op)
 	})
 	for _, place := range places {
+		if !exhaustive && place.name != "edge" {
+			continue
+		}
 		parallel(t, func(t *testing.T) {
 			s := place.study(fold.Float64, 3, smooth)
 			s.order = 3

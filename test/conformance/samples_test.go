@@ -109,10 +109,10 @@ var samples = []sample{
 	{"known", func(a operands) tensor { return a.x.Tanh().Mul(a.y) }},
 }
 
-// roughSamples have gradients that finite differences do not give.
+// roughSamples have gradients that finite differences do not give. They take float32.
 var roughSamples = []sample{
 	{"detach", func(a operands) tensor { return a.x.Mul(a.x.Mul(a.y).Detach()) }},
-	{"cast", func(a operands) tensor { return a.y.AsType(fold.Float32).AsType(a.x.DType()).Mul(a.x) }},
-	{"cast", func(a operands) tensor { return a.y.AsType(fold.Float16).AsType(a.x.DType()).Mul(a.x) }},
-	{"cast", func(a operands) tensor { return a.z.AsType(fold.BFloat16).AsType(a.x.DType()).Mul(a.x) }},
+	{"cast", func(a operands) tensor { return a.x.AsType(fold.Float64).Sin().AsType(fold.Float32) }},
+	{"cast", func(a operands) tensor { return a.y.AsType(fold.Float16).AsType(fold.Float32).Mul(a.x) }},
+	{"cast", func(a operands) tensor { return a.z.AsType(fold.BFloat16).AsType(fold.Float32).Mul(a.x) }},
 }

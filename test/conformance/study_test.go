@@ -58,7 +58,9 @@ func (s study) record(at []tensor, order int) (orders [][]tensor, weighed []tens
 		if weighed = append(weighed, weigh(orders[k], k, k == 0)); k == order {
 			return orders, weighed
 		}
-		orders = append(orders, must(fold.Grad(weighed[k], x, append(slices.Clip(s.grad), fold.AllowUnused())...)))
+		// An output of one element would be computed and kept, at the cost of more kernels to compile.
+		options := append(slices.Clip(s.grad), fold.AllowUnused(), fold.GradOutput(fold.FromSlice([]float64{.5, .5})))
+		orders = append(orders, must(fold.Grad(weighed[k].BroadcastTo(2), x, options...)))
 	}
 }
 
