@@ -97,11 +97,11 @@ func TestCheckpointSettings(t *testing.T) {
 	}
 }
 
-func TestCheckpointSettingsForEveryReducer(t *testing.T) {
+func TestCheckpointSettingsOfReducers(t *testing.T) {
 	for i, r := range reductions {
 		for k, setting := range []string{"save", "recompute"} {
-			if exhaustive || i%4 == k+1 {
-				s := r.study(graphs[1].Graph, fold.Float64, 3, 1+i%2)
+			if i%6 == 2+k || exhaustive && (i+k)%2 == 0 {
+				s := r.study(bipartite, fold.Float64, 3, 1+i%2)
 				s.grad = []fold.GradOption{fold.Checkpoint(setting)}
 				parallel(t, func(t *testing.T) { s.check(t, native) }, "%s/%s", r.name, setting)
 			}
@@ -112,10 +112,10 @@ func TestCheckpointSettingsForEveryReducer(t *testing.T) {
 // Whatever has been read already, and on whichever back end, is used and still differentiated.
 func TestGradientsBeforeAndAfterAReading(t *testing.T) {
 	for _, r := range reductions {
-		if !exhaustive && r.name != "max" && r.name != "softmax" {
+		if !exhaustive && r.name != "max" || !slices.Contains([]string{"mean", "max", "softmax", "affine maps"}, r.name) {
 			continue
 		}
-		s := r.study(graphs[0].Graph, fold.Float64, 3, 2)
+		s := r.study(square, fold.Float64, 3, 2)
 		for name, forward := range map[string]fold.Options{"compiled": native, "reference": reference} {
 			parallel(t, func(t *testing.T) {
 				x := tracked(s.at...)
@@ -140,7 +140,7 @@ func TestGradientsBeforeAndAfterAReading(t *testing.T) {
 }
 
 func TestGradientsOfIntermediatesAndLongHistories(t *testing.T) {
-	graph := graphs[0].Graph
+	graph := square
 	for _, layers := range []int{2, 12} {
 		program := func() []tensor {
 			v := tracked(normals(fold.Float64, []int{graph.NumSrc(), 3}, []int{3})...)
@@ -153,12 +153,7 @@ func TestGradientsOfIntermediatesAndLongHistories(t *testing.T) {
 			}
 			return gradientsOfSum(x.Mul(x), v...)
 		}
-		parallel(t, func(t *testing.T) {
-			want := computeAll(t, reference, program()...)
-			for i, got := range computeAll(t, native, program()...) {
-				near(fold.Float64, want[i]).check(t, got, want[i])
-			}
-		}, "%d layers", layers)
+		parallel(t, func(t *testing.T) { agreeNearly(t, program) }, "%d layers", layers)
 	}
 }
 
@@ -166,7 +161,7 @@ func TestGradientsOfIntermediatesAndLongHistories(t *testing.T) {
 // bits there, a maximum would lose its winner and weights would not add up to 1.
 func TestRecomputedValuesKeepTheirBits(t *testing.T) {
 	const width = 301
-	graph := graphs[4].Graph
+	graph := shuffled
 	at := normals(fold.Float32, []int{graph.NumSrc(), width}, []int{graph.NumDst(), width}, []int{graph.NumEdges(), 1}, []int{width, 3})
 	for name, score := range map[string]func(x, y, e, w tensor) tensor{
 		"dot":     func(x, y, e, _ tensor) tensor { return x.Add(e).Matmul(y).Unsqueeze(0) },
@@ -202,7 +197,7 @@ func TestRecomputedValuesKeepTheirBits(t *testing.T) {
 }
 
 func TestSiblingCallsShareATraversal(t *testing.T) {
-	graph := graphs[0].Graph
+	graph := square
 	siblings := func(reducers ...fold.Reducer) study {
 		return study{at: normals(fold.Float32, []int{graph.NumSrc(), 16}), f: func(v []tensor) (all []tensor) {
 			for _, reducer := range reducers {

@@ -95,7 +95,7 @@ func TestKernelsOnHalves(t *testing.T) {
 	for d := range halves {
 		for _, r := range reductions {
 			if r.name == "mean" || r.name == "softmax" || exhaustive && (r.name == "max" || r.name == "affine maps") {
-				parallel(t, func(t *testing.T) { r.study(graphs[1].Graph, d, 17, 1).check(t, native) }, "%s/%s", d, r.name)
+				parallel(t, func(t *testing.T) { r.study(bipartite, d, 17, 1).check(t, native) }, "%s/%s", d, r.name)
 			}
 		}
 	}

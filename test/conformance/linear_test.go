@@ -41,7 +41,7 @@ func TestMatmulOnEdges(t *testing.T) {
 		sizes = append(sizes, [2]int{16, 16}, [2]int{31, 2}, [2]int{65, 64})
 	}
 	for i, size := range sizes {
-		graph, k, m := graphs[i%2*4].Graph, size[0], size[1]
+		graph, k, m := []*fold.Graph{square, shuffled}[i%2], size[0], size[1]
 		kinds := fold.RandInt(fold.Int32, 1, 0, 3, graph.NumEdges())
 		at := normals(fold.Float32, []int{graph.NumSrc(), k}, []int{graph.NumDst(), k}, []int{graph.NumEdges(), 2}, []int{2*k + 2, m}, []int{4, m, 5})
 		s := study{at: at, order: 1, f: func(v []tensor) []tensor {

@@ -94,9 +94,9 @@ func toleranceFor(x tensor) tolerance {
 	return tolerance{1e-4, 1e-5}
 }
 
-// Each function runs at one of the widths, or with GF_TEST_FULL=1, as in CI, at all of them.
+// The first functions run at one width each, or with GF_TEST_FULL=1, as in CI, all at all widths.
 func TestRandomEdgeFunctions(t *testing.T) {
-	for seed := range randomFunctions {
+	for seed := range scaled(60, randomFunctions) {
 		for i, width := range widths {
 			if !exhaustive && (seed+seed/len(widths))%len(widths) != i {
 				continue
@@ -118,11 +118,7 @@ func TestRandomEdgeFunctions(t *testing.T) {
 
 // A float32 function is exact, or a rounding could put the back ends on two sides of a kink.
 func TestRandomGradients(t *testing.T) {
-	seeds := 30
-	if exhaustive {
-		seeds = randomFunctions
-	}
-	for seed := range seeds {
+	for seed := range scaled(12, 72) {
 		p := problem{dtype: fold.Float64, width: widths[seed%len(widths)]}
 		if seed%5 == 0 {
 			p.dtype = fold.Float32

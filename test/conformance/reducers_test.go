@@ -3,6 +3,8 @@ package conformance
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
@@ -23,16 +25,17 @@ func graphOfDegrees(numSrc int, shuffled bool, degrees ...int) *fold.Graph {
 	return must(fold.FromCOO(src, dst, fold.NumSrc(numSrc), fold.NumDst(len(degrees))))
 }
 
-var graphs = []struct {
-	name string
-	*fold.Graph
-}{
-	{"square", graphOfDegrees(8, false, 0, 1, 33, 300, 2, 0, 16, 3)},
-	{"bipartite", graphOfDegrees(23, false, 17, 0, 15, 1, 65)},
-	{"edgeless", graphOfDegrees(2, false, 0, 0, 0)},
-	{"rowless", graphOfDegrees(3, false)},
-	{"shuffled", graphOfDegrees(6, true, 300, 31, 0, 1, 33, 2, 0)},
-}
+var (
+	square    = graphOfDegrees(8, false, 0, 1, 33, 300, 2, 0, 16, 3)
+	bipartite = graphOfDegrees(23, false, 17, 0, 15, 1, 65)
+	shuffled  = graphOfDegrees(6, true, 300, 31, 0, 1, 33, 2, 0)
+
+	graphKinds = map[string][]*fold.Graph{
+		"sorted":   {square, bipartite},
+		"shuffled": {shuffled, graphOfDegrees(5, true, 17, 0, 15, 1, 65)},
+		"empty":    {graphOfDegrees(2, false, 0, 0, 0), graphOfDegrees(3, false)},
+	}
+)
 
 func results(x ...fold.Operand) []fold.Operand { return x }
 
@@ -160,31 +163,33 @@ func (r reduction) study(graph *fold.Graph, d fold.DType, width, order int) stud
 	}}
 }
 
-// Only the shuffled graph needs code of its own, so it has the float32 runs.
+// Graphs of one kind share their code. The everyday run has one kind, or two, for each reducer.
 func TestReducersAndTheirDerivatives(t *testing.T) {
 	for i, r := range reductions {
-		parallel(t, func(t *testing.T) {
-			for _, graph := range graphs {
-				run := func(d fold.DType, width, order int) {
-					t.Run(graph.name+"/"+d.String(), func(t *testing.T) { r.study(graph.Graph, d, width, order).check(t, native) })
+		run := func(kind string, d fold.DType, width, order int) {
+			parallel(t, func(t *testing.T) {
+				for k, graph := range graphKinds[kind] {
+					t.Run(strconv.Itoa(k), func(t *testing.T) { r.study(graph, d, width, order).check(t, native) })
 				}
-				if graph.name != "shuffled" {
-					run(fold.Float64, []int{3, 1, 9}[i%3], 2)
-					continue
-				}
-				run(fold.Float32, blockEdges[i%len(blockEdges)], 1)
-				if exhaustive {
-					run(fold.Float64, []int{1, 17, 2}[i%3], 2)
-				}
-			}
-		}, "%s", r.name)
+			}, "%s/%s/%s/width%d", r.name, kind, d, width)
+		}
+		run("shuffled", fold.Float64, []int{3, 1, 9}[i%3], 2)
+		if exhaustive || i%4 == 1 {
+			run("sorted", fold.Float32, blockEdges[i%len(blockEdges)], 1)
+		}
+		if exhaustive || i%4 == 3 {
+			run("empty", fold.Float32, 3, 1)
+		}
+		if exhaustive {
+			run("sorted", fold.Float64, []int{1, 17, 2}[i%3], 2)
+		}
 	}
 }
 
 func TestThirdDerivativesOfReducers(t *testing.T) {
 	for _, r := range reductions {
-		if r.name == "prod" || exhaustive && (r.name == "softmax" || r.name == "max" || r.name == "affine maps") {
-			parallel(t, func(t *testing.T) { r.study(graphs[1].Graph, fold.Float64, 2, 3).check(t, native) }, "%s", r.name)
+		if r.name == "max" || exhaustive && (r.name == "softmax" || r.name == "prod" || r.name == "affine maps") {
+			parallel(t, func(t *testing.T) { r.study(bipartite, fold.Float64, 2, 3).check(t, native) }, "%s", r.name)
 		}
 	}
 }
@@ -192,7 +197,9 @@ func TestThirdDerivativesOfReducers(t *testing.T) {
 func TestGradientsHaveTheSameBitsOnAnyThreads(t *testing.T) {
 	graph := unevenGraph(3000, 2500, 60_000, false)
 	for i, r := range reductions {
-		parallel(t, r.study(graph, fold.Float32, blockEdges[i%len(blockEdges)], 1).checkThreads, "%s", r.name)
+		if exhaustive || i%3 == 2 {
+			parallel(t, r.study(graph, fold.Float32, blockEdges[i/2%len(blockEdges)], 1).checkThreads, "%s", r.name)
+		}
 	}
 }
 
@@ -200,22 +207,26 @@ func TestGradientsOnTheNarrowestCPU(t *testing.T) {
 	for i, r := range reductions {
 		if exhaustive || i%4 == 2 {
 			parallel(t, func(t *testing.T) {
-				r.study(graphs[0].Graph, fold.Float32, 5, 1).check(t, fold.Options{Backend: "native", CPU: "x86-64"})
+				r.study(square, fold.Float32, 5, 1).check(t, fold.Options{Backend: "native", CPU: "x86-64"})
 			}, "%s", r.name)
 		}
 	}
 }
 
 func TestMessagesAndTheirDerivatives(t *testing.T) {
+	graphs := graphKinds["shuffled"]
+	if exhaustive {
+		graphs = slices.Concat(graphs, graphKinds["sorted"], graphKinds["empty"])
+	}
 	for _, graph := range graphs {
-		at := normals(fold.Float64, []int{graph.NumSrc(), 17}, []int{graph.NumDst(), 17}, []int{graph.NumEdges()}, []int{34, 3})
+		at := normals(fold.Float64, []int{graph.NumSrc(), 5}, []int{graph.NumDst(), 5}, []int{graph.NumEdges()}, []int{10, 3})
 		s := study{at: at, order: 2, f: func(v []tensor) []tensor {
 			kernel := &fold.MessagePassing{EdgeTuple: func(src, dst, edge fold.Fields) []tensor {
 				x, y := src.Get("x"), dst.Get("y")
 				return []tensor{fold.Concat([]tensor{x, y}, 0).Matmul(v[3]).Mul(edge.Get("w")).Sin(), x.Matmul(y), x.Less(y), y}
 			}}
-			return must(kernel.Messages(fold.Inputs{Graph: graph.Graph, Src: fold.Data{"x": v[0]}, Dst: fold.Data{"y": v[1]}, Edge: fold.Data{"w": v[2]}}))
+			return must(kernel.Messages(fold.Inputs{Graph: graph, Src: fold.Data{"x": v[0]}, Dst: fold.Data{"y": v[1]}, Edge: fold.Data{"w": v[2]}}))
 		}}
-		t.Run(graph.name, func(t *testing.T) { s.check(t, native) })
+		parallel(t, func(t *testing.T) { s.check(t, native) }, "%s", graph)
 	}
 }

@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 )
 
-// A shaper makes random programs of broadcasts, reshapes and reductions. They
+// A shaper makes random programs of broadcasts, reshapes, reductions and moves. They
 // compute on small whole numbers, so every back end must agree exactly.
 type shaper struct {
 	generator
@@ -88,48 +87,101 @@ func (s *shaper) step(x tensor, limit int) tensor {
 	)()
 }
 
+// move is step for the ops that move, pick or multiply elements.
+func (s *shaper) move(x tensor, limit int) tensor {
+	shape := x.Shape()
+	if len(shape) == 0 {
+		return x.BroadcastTo(3)
+	}
+	axis, last := s.IntN(len(shape)), len(shape)-1
+	size := shape[axis]
+	// resized returns a size for an axis that keeps the tensor within the limit.
+	resized := func(axis int) int {
+		return min(pick(&s.generator, 1, 2, 3, 7, 16, 17, 33), max(limit*shape[axis]/count(shape), 1))
+	}
+	with := func(axis, size int) []int { return slices.Replace(slices.Clone(shape), axis, axis+1, size) }
+	along := func(subscript fold.Subscript) tensor {
+		return x.Index(append(slices.Repeat([]fold.Subscript{whole}, axis), subscript)...)
+	}
+	return pick(&s.generator,
+		func() tensor { return x.Permute(s.Perm(len(shape))...) },
+		func() tensor { return along(fold.Span{Start: s.IntN(size), Step: pick(&s.generator, 1, 1, 2, -1, -3)}) },
+		func() tensor { return along(s.IntN(size)) },
+		func() tensor { return along(fold.RandInt(fold.Int32, s.Uint64(), 0, int64(size), resized(axis))) },
+		func() tensor { return fold.Concat([]tensor{s.fresh(with(axis, resized(axis))), x}, axis) },
+		func() tensor { return x.Cumsum(axis, s.IntN(2) == 0).Mod(11).AsType(s.dtype) },
+		func() tensor {
+			rows := resized(0)
+			return x.SegmentSum(fold.RandInt(fold.Int64, s.Uint64(), 0, int64(rows), shape[0]), rows).Mod(11).AsType(s.dtype)
+		},
+		func() tensor { return x.Matmul(s.fresh([]int{shape[last], resized(last)})).Mod(13) },
+		func() tensor { return s.fresh([]int{resized(max(last-1, 0)), shape[max(last-1, 0)]}).Matmul(x).Mod(13) },
+	)()
+}
+
 func (s *shaper) steps(x tensor, n, limit int) tensor {
 	for range n {
-		x = s.step(x, limit)
+		x = pick(&s.generator, s.step, s.move)(x, limit)
 	}
 	return x
 }
 
-func TestRandomTensorPrograms(t *testing.T) {
-	for seed := range 120 {
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			t.Parallel()
-			agree(t, native, exactly, func() tensor {
-				s := newShaper(seed)
-				return s.steps(s.fresh(s.shape(20_000)), 1+seed%5, 20_000).Add(1)
-			})
-		})
+func (s *shaper) tensorProgram(seed int) tensor {
+	return s.steps(s.fresh(s.shape(20_000)), 1+seed%5, 20_000).Add(1)
+}
+
+func (s *shaper) kernelProgram(seed int) tensor {
+	const numSrc, numDst, edges = 7, 9, 30
+	limit := pick(&s.generator, 4, 100, 2000)
+	shape := s.shape(limit)
+	field := func(rows int, shape []int) fold.Data { return fold.Data{"x": s.fresh(append([]int{rows}, shape...))} }
+	kernel := &fold.MessagePassing{
+		Reducer: pick(&s.generator, fold.Sum(), fold.Max(1), fold.Min(2)),
+		Edge: func(src, dst, edge fold.Fields) tensor {
+			return s.steps(src.Get("x").Mul(edge.Get("x")).Sub(dst.Get("x").Abs()), seed%4, limit)
+		},
+		Node: func(_ fold.Fields, aggregate tensor) tensor { return s.steps(aggregate, seed%3, limit) },
+	}
+	return must(kernel.Call(fold.Inputs{
+		Graph: unevenGraph(numSrc, numDst, edges, seed%2 == 0),
+		Src:   field(numSrc, shape), Dst: field(numDst, s.partner(shape, 0)), Edge: field(edges, s.partner(shape, 0)),
+	}))
+}
+
+var shapedPrograms = map[string]func(s *shaper, seed int) tensor{"tensors": (*shaper).tensorProgram, "kernel": (*shaper).kernelProgram}
+
+func TestRandomShapes(t *testing.T) {
+	for name, program := range shapedPrograms {
+		for seed := range scaled(60, 240) {
+			parallel(t, func(t *testing.T) {
+				agree(t, native, exactly, func() tensor { return program(newShaper(seed), seed) })
+			}, "%s/seed%d", name, seed)
+		}
 	}
 }
 
-func TestRandomFeatureShapes(t *testing.T) {
-	const numSrc, numDst, edges = 7, 9, 30
-	for seed := range 100 {
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			t.Parallel()
-			agree(t, native, exactly, func() tensor {
+// Whole numbers tie often, and meet kinks, in the same way on every back end.
+func TestGradientsOfRandomShapes(t *testing.T) {
+	for name, program := range shapedPrograms {
+		for seed := range scaled(10, 80) {
+			gradients := func() (all []tensor) {
 				s := newShaper(seed)
-				limit := pick(&s.generator, 4, 100, 2000)
-				shape := s.shape(limit)
-				field := func(rows int, shape []int) fold.Data { return fold.Data{"x": s.fresh(append([]int{rows}, shape...))} }
-				kernel := &fold.MessagePassing{
-					Reducer: pick(&s.generator, fold.Sum(), fold.Max(1), fold.Min(2)),
-					Edge: func(src, dst, edge fold.Fields) tensor {
-						return s.steps(src.Get("x").Mul(edge.Get("x")).Sub(dst.Get("x").Abs()), seed%4, limit)
-					},
-					Node: func(_ fold.Fields, aggregate tensor) tensor { return s.steps(aggregate, seed%3, limit) },
+				s.dtype = pick(&s.generator, fold.Float32, fold.Float64)
+				var variables []tensor
+				draw := s.fresh
+				s.fresh = func(shape []int) tensor {
+					variables = append(variables, draw(shape).RequiresGrad())
+					return variables[len(variables)-1]
 				}
-				return must(kernel.Call(fold.Inputs{
-					Graph: unevenGraph(numSrc, numDst, edges, seed%2 == 0),
-					Src:   field(numSrc, shape), Dst: field(numDst, s.partner(shape, 0)), Edge: field(edges, s.partner(shape, 0)),
-				}))
-			})
-		})
+				outputs := []tensor{program(s, seed)}
+				for k := range 1 + seed%3/2 {
+					outputs = must(fold.Grad(weigh(outputs, k, k == 0), variables, fold.AllowUnused()))
+					all = append(all, outputs...)
+				}
+				return all
+			}
+			parallel(t, func(t *testing.T) { agreeNearly(t, gradients) }, "%s/seed%d", name, seed)
+		}
 	}
 }
 

@@ -14,6 +14,14 @@ import (
 // exhaustive is set in CI.
 var exhaustive = os.Getenv("GF_TEST_FULL") != ""
 
+// scaled returns how many seeds to run.
+func scaled(everyday, full int) int {
+	if exhaustive {
+		return full
+	}
+	return everyday
+}
+
 // A study is a function, with the point at which it and its derivatives are checked.
 type study struct {
 	at    []tensor
@@ -96,6 +104,17 @@ func near(d fold.DType, want []float64) tolerance {
 		}
 	}
 	return tolerance{absolute: largest * map[fold.DType]float64{fold.Float64: 1e-11, fold.Float32: 3e-5, fold.Float16: 0x1p-9, fold.BFloat16: 0x1p-6}[d]}
+}
+
+// agreeNearly checks the tensors of a compiled program against the reference.
+func agreeNearly(t *testing.T, program func() []tensor) {
+	t.Helper()
+	compiled, want := program(), computeAll(t, reference, program()...)
+	for i, got := range computeAll(t, native, compiled...) {
+		if compiled[i] != nil && !near(compiled[i].DType(), want[i]).check(t, got, want[i]) {
+			t.Logf("that is in tensor %d", i)
+		}
+	}
 }
 
 // compare checks two results of values against each other.
