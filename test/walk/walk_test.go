@@ -1,4 +1,4 @@
-// Package walk keeps the listings and tables of docs/ir.md equal to real output.
+// Package walk keeps the listings and tables of docs/ir.md and docs/ops.md equal to real output.
 package walk
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/graphfold/graphfold/pass"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated parts of docs/ir.md")
+var update = flag.Bool("update", false, "rewrite the generated parts of the pages")
 
 const (
 	page       = "../../docs/ir.md"
@@ -84,26 +84,6 @@ func edgeLoop(t *testing.T, listing string) string {
 	return strings.Join(loop, "\n")
 }
 
-func opTables() string {
-	var text strings.Builder
-	row := func(name, doc string) {
-		fmt.Fprintf(&text, "| `%s` | %s |\n", name, strings.ReplaceAll(doc, "*", `\*`))
-	}
-	for _, d := range dialect.All() {
-		fmt.Fprintf(&text, "\n### %s\n\n%s\n\n| name | meaning |\n| --- | --- |\n", d.Name, d.Doc)
-		for _, def := range d.Types {
-			row("!"+def.Name, def.Doc)
-		}
-		for _, def := range d.Attrs {
-			row("#"+def.Name, def.Doc)
-		}
-		for _, def := range d.Ops {
-			row(def.Name, def.Doc)
-		}
-	}
-	return text.String() + "\n"
-}
-
 func pipelineTable() string {
 	text := "\n| pipeline | runs the one above, and then |\n| --- | --- |\n"
 	stages := []string{"domain", "iter", "kernel", "cpu", "llvm"}
@@ -116,15 +96,18 @@ func pipelineTable() string {
 
 func TestPageShowsRealOutput(t *testing.T) {
 	source, code := domain(t), string(must(os.ReadFile("program_test.go")))
-	parts := map[string]string{
+	checkPage(t, page, map[string]string{
 		"program":   fenced("go", code[strings.Index(code, "func program"):]),
 		"domain":    fenced("mlir", source),
 		"iter":      fenced("mlir", lower(source, "iter")),
 		"kernel":    fenced("mlir", lower(source, "kernel")),
 		"cpu":       fenced("mlir", edgeLoop(t, lower(source, "cpu"))),
-		"ops":       opTables(),
 		"pipelines": pipelineTable(),
-	}
+	})
+}
+
+// checkPage compares the generated parts of a page with the real ones, or with -update rewrites them.
+func checkPage(t *testing.T, page string, parts map[string]string) {
 	old := string(must(os.ReadFile(page)))
 	fresh := generated.ReplaceAllStringFunc(old, func(part string) string {
 		name := generated.FindStringSubmatch(part)[1]
@@ -139,7 +122,7 @@ func TestPageShowsRealOutput(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if diff := cmp.Diff(strings.Split(old, "\n"), strings.Split(fresh, "\n")); diff != "" {
-		t.Errorf("docs/ir.md is stale; run `go test ./test/walk -update` (-page +real):\n%s", diff)
+		t.Errorf("%s is stale; run `go test ./test/walk -update` (-page +real):\n%s", page, diff)
 	}
 }
 

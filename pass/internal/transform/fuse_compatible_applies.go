@@ -35,17 +35,20 @@ func reads(consumer, producer mlir.Operation) bool {
 	return slices.ContainsFunc(edit.Reads(consumer), func(v mlir.Value) bool { return v.DefiningOp() == producer })
 }
 
+// fusible leaves a recomputed apply where it is, so that its results live briefly.
+func fusible(op mlir.Operation) bool { return gf.Apply.Is(op) && op.Attr("recomputed").IsNil() }
+
 func fuseCompatibleApplies(block mlir.Block, r *mlir.Rewriter) {
 	if slices.ContainsFunc(block.Operations(), gftensor.Grad.Is) {
 		return
 	}
 	for second := block.First(); !second.IsNil(); second = second.Next() {
-		if !gf.Apply.Is(second) {
+		if !fusible(second) {
 			continue
 		}
 		ops := block.Operations()
 		for _, first := range ops[:slices.Index(ops, second)] {
-			if gf.Apply.Is(first) && first.Operand(0) == second.Operand(0) && first.Attr("recomputed") == second.Attr("recomputed") &&
+			if fusible(first) && first.Operand(0) == second.Operand(0) &&
 				!reads(second, first) && countOps(first, second) <= maxFusedOps && edit.MakeAdjacent(r.Builder, first, second) {
 				second = siblings{first, second}.fuse(r)
 				break
@@ -103,7 +106,7 @@ func (s siblings) byPart(lists [][]mlir.Value) (perRow, perEdge, totals []mlir.V
 
 func (s siblings) fuse(r *mlir.Rewriter) mlir.Operation {
 	b := r.Before(s[1]).At(s[0].Location())
-	groups, attrs := mlir.Groups{"relation": {s[0].Operand(0)}}, edit.CopyAttrs(s[0], "recomputed")
+	groups, attrs := mlir.Groups{"relation": {s[0].Operand(0)}}, std.Attrs{}
 	edgeGroups := []string{"src", "dst", "edges", "params"}
 	for _, name := range append(edgeGroups, "reducer_params") {
 		groups[name] = s.group(name)

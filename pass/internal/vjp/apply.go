@@ -74,7 +74,7 @@ func (d *deriver) traverse(b gftensor.Builder, t *tape, forward mlir.Operation, 
 var keeps = map[string]string{
 	gftensor.Auto:      "reads what the forward pass kept for each row",
 	gftensor.Save:      "reads what the forward pass saved for each row and each edge",
-	gftensor.Recompute: "reads nothing that the forward pass computed",
+	gftensor.Recompute: "reads no state of the forward pass",
 }
 
 // save stores, for each edge, the forward values that the cotangents read, and has those read them.

@@ -48,12 +48,12 @@ type restatement struct {
 	constants []mlir.Value
 }
 
-// restate divides an apply into one that gives each row's state, and a map for
+// restate gives the results of an apply as one for each row's state, and a map for
 // what follows. Unless the state is a sum, it is marked as the known value of
 // something that has the same derivatives: a sum where that can be, or else a scan.
-func (d *deriver) restate(apply mlir.Operation) {
+func (d *deriver) restate(b mlir.Builder, apply mlir.Operation) []mlir.Value {
 	x := restatement{
-		deriver: d, b: gftensor.Builder{Builder: d.r.After(apply).At(apply.Location())}, original: apply,
+		deriver: d, b: gftensor.Builder{Builder: b}, original: apply,
 		reducer: sketch.ReducerOf(apply), relation: apply.Operand(0), constants: gf.Apply.Group(apply, "reducer_params"),
 	}
 	rows, perEdge, totals := gf.Parts(apply, apply.Results())
@@ -66,17 +66,6 @@ func (d *deriver) restate(apply mlir.Operation) {
 		var y sketch.Yields
 		_, y.PerEdge, y.Totals = gf.Parts(apply, s.Edge(apply))
 		results = append(results, x.made(s.Apply(x.relation, sketch.Reducer{}, y))...)
-	}
-	d.r.ReplaceOp(apply, x.besideOriginal(results)...)
-}
-
-// besideOriginal keeps the forward pass apart from a backward one that is to compute its own values.
-func (x *restatement) besideOriginal(results []mlir.Value) []mlir.Value {
-	if x.checkpoint != gftensor.Recompute {
-		return results
-	}
-	for i, original := range x.b.Clone(x.original, nil).Results() {
-		results[i] = x.b.Apply("known", results[i], original)
 	}
 	return results
 }
