@@ -107,6 +107,13 @@ func TestGradientsOfHardRows(t *testing.T) {
 		{"a maximum that equals empty", intoRows(1, 0, 0), fold.Max(0), []tensor{vector(0, -1)}, []values{{0}, {1, 0}}},
 		{"three tied", intoRows(1, 0, 0, 0, 0), fold.Min(0), []tensor{vector(2, 2, 5, 2)}, []values{{2}, {third, third, 0, third}}},
 		{"three tied, custom", intoRows(1, 0, 0, 0, 0), customMax, []tensor{vector(5, 5, 2, 5)}, []values{{5}, {third, third, 0, third}}},
+		{"three tied, with a position", intoRows(1, 0, 0, 0, 0), fold.Custom(fold.Rules{
+			Identity: identity(0, math.Inf(-1)),
+			Lift:     func(m []tensor) []fold.Operand { return results(m[1].AsType(fold.Int32), m[0]) },
+			Combine: func(l, r []tensor) []fold.Operand {
+				return results(fold.Where(r[1].Greater(l[1]), r[0], l[0]), l[1].Maximum(r[1]))
+			},
+		}), []tensor{vector(5, 5, 2, 5), vector(0, 1, 2, 3)}, []values{{5}, {third, third, 0, third}, {0, 0, 0, 0}}},
 		{"tied at -inf", intoRows(1, 0, 0), fold.Max(0), []tensor{vector(-inf, -inf)}, []values{{math.Inf(-1)}, {.5, .5}}},
 		{"a NaN wins", gaps, fold.Max(0), []tensor{vector(1, nan, 2)}, []values{{math.NaN(), 0, 2, 0}, {0, 1, 1}}},
 		{"zero factors", intoRows(2, 0, 0, 0, 1, 1, 1), fold.Prod(), []tensor{vector(2, 0, 3, 0, 0, 3)}, []values{{0, 0}, {0, 6, 0, 0, 0, 0}}},

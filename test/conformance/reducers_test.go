@@ -107,6 +107,15 @@ var reductions = []reduction{
 			return results(fold.Where(s[1].Equal(0), 0, s[0].Add(s[1].Maximum(0.5).Log())))
 		},
 	})), first},
+	{"logsumexp from -inf", always(fold.Custom(fold.Rules{
+		Identity: identity(math.Inf(-1)), Commutative: true,
+		Combine: func(l, r []tensor) []fold.Operand {
+			top := l[0].Maximum(r[0]).Detach()
+			top = fold.Where(top.Equal(math.Inf(-1)), 0, top)
+			return results(l[0].Sub(top).Exp().Add(r[0].Sub(top).Exp()).Log().Add(top))
+		},
+		Finalize: func(s []tensor) []fold.Operand { return results(s[0].Maximum(-50)) },
+	})), first},
 	{"affine maps", always(composed), func(a, b tensor) []tensor { return []tensor{nearOne(a), b} }},
 	{"matrix product", func(p tensor) fold.Reducer {
 		unit := floats(p.DType(), []float64{1, 0, 0, 1}, 2, 2)
@@ -182,6 +191,18 @@ func TestReducersAndTheirDerivatives(t *testing.T) {
 		}
 		if exhaustive {
 			run("sorted", fold.Float64, []int{1, 17, 2}[i%3], 2)
+		}
+	}
+}
+
+// A row, and a source, long enough to be summed in blocks or split between threads.
+func TestReducersOnAVeryLongRow(t *testing.T) {
+	graph := graphOfDegrees(3, true, 2, 40_000, 0)
+	for i, r := range reductions {
+		if slices.Contains([]string{"mean", "max", "softmax", "logsumexp", "affine maps", "argmax"}, r.name) && (exhaustive || i%5 == 2) {
+			s := r.study(graph, fold.Float64, 2, 1)
+			s.rough = true // Among so many messages, any step changes a winner.
+			parallel(t, func(t *testing.T) { s.check(t, native) }, "%s", r.name)
 		}
 	}
 }
