@@ -79,8 +79,8 @@ func always(r fold.Reducer) func(tensor) fold.Reducer { return func(tensor) fold
 func first(a, _ tensor) []tensor { return []tensor{a} }
 func both(a, b tensor) []tensor  { return []tensor{a, b} }
 
-// nearOne keeps a product of hundreds in range.
-func nearOne(x tensor) tensor { return x.Sin().Mul(0.125).Add(1) }
+// nearOne gives factors whose product never overflows, and over hundreds does not vanish.
+func nearOne(x tensor) tensor { return x.Sin().Add(63).Div(64) }
 
 var reductions = []reduction{
 	{"sum", always(fold.Sum()), first},
