@@ -49,12 +49,13 @@ func (t *tape) derivative(name string, x []*value, y, g *value, k int) *value {
 	case "clamp":
 		return t.only(t.clampedTo(x[0], x[1], x[2], k), g)
 	case "where":
-		if k == 0 {
-			return nil
-		} else if k == 1 {
+		switch k {
+		case 1:
 			return t.only(x[0], g)
+		case 2:
+			return t.put(g, x[0], 0)
 		}
-		return t.put(g, x[0], 0)
+		return nil
 	case "relu":
 		return t.put(g, t.op("less_equal", x[0], t.number(0)), 0)
 	case "leaky_relu":
