@@ -2,8 +2,8 @@
 // compiled into fused kernels.
 //
 // Operations on a Tensor record work. It is fused, compiled and run when a
-// value is read, by a call that takes a context. Tensors and graphs never
-// change, and are safe to share between goroutines. Data goes in and out as
+// value is read, by a call that takes a context. Tensors and graphs are safe
+// to share between goroutines, and never change but by Assign. Data goes in and out as
 // slices in row-major order, always by copy.
 //
 // So that expressions chain, a tensor operation does not return an error: a

@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -8,15 +9,11 @@ import (
 	"github.com/graphfold/graphfold/internal/fault"
 )
 
-// RequiresGrad returns the value of t as a parameter: a tensor with no history,
-// for which gradients can be asked.
-func (t *Tensor) RequiresGrad() *Tensor { return t.derive(expr.Track) }
-
 // Tracked reports whether t is a parameter, or gradients flow through it to one.
 func (t *Tensor) Tracked() bool { return t.Err() == nil && t.node.Tracked() }
 
 // Detach returns the value of t as a constant for gradients.
-func (t *Tensor) Detach() *Tensor { return t.derive(expr.Detach) }
+func (t *Tensor) Detach() *Tensor { return t.linear(expr.Detach) }
 
 // A GradOption changes what Grad does.
 type GradOption func(*gradOptions)
@@ -41,7 +38,8 @@ func AllowUnused() GradOption { return func(o *gradOptions) { o.allowUnused = tr
 func Checkpoint(setting string) GradOption { return func(o *gradOptions) { o.checkpoint = setting } }
 
 // Grad returns the gradient of the output for each input. They are ordinary
-// lazy tensors, and can be differentiated again.
+// lazy tensors, and can be differentiated again. That of a complex input is
+// dL/dre + i dL/dim, as in PyTorch.
 func Grad(output *Tensor, inputs []*Tensor, options ...GradOption) ([]*Tensor, error) {
 	o := gradOptions{checkpoint: gftensor.Auto}
 	for _, option := range options {
@@ -59,25 +57,51 @@ func (o gradOptions) grad(output *Tensor, inputs []*Tensor) ([]*Tensor, error) {
 		if output.node.Shape.Elements() != 1 {
 			return nil, fault.Value("an output of shape %s needs a grad_output, or a sum to make it one number", output.node.Shape)
 		}
+		if output.isComplex() {
+			return nil, fault.Type("a complex output needs a grad_output; a loss must be real")
+		}
 		o.cotangent = Ones(output.DType(), output.Shape()...)
 	}
-	nodes, err := nodeList(slices.Concat([]*Tensor{output, o.cotangent}, inputs))
-	if err != nil {
+	cotangents, _, cotangentErr := flatten([]*Tensor{o.cotangent})
+	wanted, _, inputErr := flatten(inputs)
+	if err := cmp.Or(cotangentErr, inputErr); err != nil {
 		return nil, err
 	}
-	found, err := expr.Gradient(nodes[:1], nodes[1:2], nodes[2:], o.checkpoint)
+	if output.isComplex() != o.cotangent.isComplex() {
+		return nil, fault.Type("the output is %s, but grad_output is %s", output.DType(), o.cotangent.DType())
+	}
+	if at := slices.IndexFunc(inputs, func(t *Tensor) bool { return !t.Tracked() && !t.Symbolic() }); at >= 0 {
+		return nil, fault.Value("input %d does not require gradients; make it with requires_grad", at)
+	}
+	found, err := expr.Gradient(output.nodes(), cotangents, wanted, o.checkpoint)
 	if err != nil {
 		return nil, err
 	}
 	gradients := make([]*Tensor, len(inputs))
-	for i, gradient := range found {
-		if gradient != nil {
-			gradients[i] = wrap(gradient, nil)
-		} else if !o.allowUnused {
+	for i, input := range inputs {
+		count := len(input.nodes())
+		if gradients[i], found = gradientOf(input, found[:count]), found[count:]; gradients[i] == nil && !o.allowUnused {
 			return nil, fault.Value("the output does not depend on input %d; pass allow_unused if that is meant", i)
 		}
 	}
 	return gradients, nil
+}
+
+// gradientOf joins the gradients of a tensor's parts, of which some may be nil.
+func gradientOf(input *Tensor, found []*expr.Node) *Tensor {
+	part := func(n *expr.Node) *Tensor {
+		if n == nil {
+			return Zeros(input.node.DType, input.Shape()...)
+		}
+		return wrap(n, nil)
+	}
+	switch {
+	case cmp.Or(found...) == nil:
+		return nil
+	case input.isComplex():
+		return pair(part(found[0]), part(found[1]))
+	}
+	return part(found[0])
 }
 
 // ValueAndGrad returns a function that gives the value of f, which is one
@@ -94,7 +118,7 @@ func ValueAndGrad(f func(args ...*Tensor) *Tensor, argnums ...int) func(args ...
 				return nil, nil, placed(fault.Value("argnums has %d, but the call has %d arguments", at, len(args)))
 			}
 			if own[at] == args[at] {
-				own[at] = args[at].derive(expr.Watched)
+				own[at] = args[at].linear(expr.Watched)
 			}
 			inputs[i] = own[at]
 		}

@@ -77,7 +77,7 @@ func (t *Tensor) Index(subscripts ...Subscript) *Tensor {
 			return wrap(nil, err)
 		}
 	}
-	return t.derive(func(n *expr.Node) (*expr.Node, error) { return expr.Index(n, resolved) })
+	return t.linear(func(n *expr.Node) (*expr.Node, error) { return expr.Index(n, resolved) })
 }
 
 // Slice takes the elements from start to before stop along an axis, by Python's rules.
@@ -104,5 +104,14 @@ func (t *Tensor) SegmentSum(index *Tensor, n int) *Tensor {
 	if err != nil {
 		return wrap(nil, err)
 	}
-	return t.derive(func(values *expr.Node) (*expr.Node, error) { return expr.SegmentSum(values, segments, int64(n)) })
+	return t.linear(func(values *expr.Node) (*expr.Node, error) { return expr.SegmentSum(values, segments, int64(n)) })
+}
+
+// OneHot gives bools with a new last axis of size n, which hold at each index of t. The indices are checked.
+func (t *Tensor) OneHot(n int) *Tensor {
+	index, err := t.asIndex()
+	if err != nil {
+		return wrap(nil, err)
+	}
+	return wrap(expr.InRange(index, int64(n))).Unsqueeze(-1).Equal(Arange(n))
 }

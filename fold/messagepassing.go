@@ -51,15 +51,18 @@ type Fields struct {
 	byName expr.Fields
 }
 
+// imagSuffix ends the name of the field that holds the imaginary part of another.
+const imagSuffix = "\x00imag"
+
 // Names returns the names of the fields, sorted.
 func (f Fields) Names() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.byName)), func(name string) bool { return name == expr.Position })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.byName)), func(name string) bool { return strings.Contains(name, "\x00") })
 }
 
 // Get returns a field. For a name that the call was not given, the tensor carries an ErrField.
 func (f Fields) Get(name string) *Tensor {
 	if n, ok := f.byName[name]; ok {
-		return &Tensor{node: n}
+		return &Tensor{node: n, imag: f.byName[name+imagSuffix]}
 	}
 	given := cmp.Or(strings.Join(f.Names(), ", "), "none")
 	return wrap(nil, fault.New(fault.ErrField, "%s has no field %q; the call gave it: %s", f.role, name, given))
@@ -84,42 +87,23 @@ func (k *MessagePassing) CallTuple(in Inputs) ([]*Tensor, error) { return k.reco
 func (k *MessagePassing) Messages(in Inputs) ([]*Tensor, error) { return k.record(in, true) }
 
 func (k *MessagePassing) record(in Inputs, perEdge bool) ([]*Tensor, error) {
-	request, err := k.request(in)
+	traced := &tracing{kernel: k, perEdge: perEdge}
+	request, err := traced.request(in)
 	if err != nil {
 		return nil, placed(err)
 	}
-	request.PerEdge = perEdge
 	call, err := expr.Record(request)
 	if err != nil {
 		return nil, placed(err)
 	}
-	results := make([]*Tensor, len(call.Results))
-	for i, result := range call.Results {
-		results[i] = wrap(result, nil)
+	for _, result := range call.Results {
+		result.Stamp(expr.Here())
 	}
 	k.watch.Called(call)
-	return results, nil
-}
-
-func (k *MessagePassing) request(in Inputs) (expr.Request, error) {
-	if err := k.check(in); err != nil {
-		return expr.Request{}, err
+	if !perEdge && request.Update == nil {
+		return traced.aggregate(call.Results), nil
 	}
-	if in.NData != nil {
-		in.Src, in.Dst = in.NData, in.NData
-	}
-	src, srcErr := nodesOf(in.Src)
-	dst, dstErr := nodesOf(in.Dst)
-	edge, edgeErr := nodesOf(in.Edge)
-	reducer, reducerErr := k.Reducer.resolve()
-	r := expr.Request{
-		Name: cmp.Or(k.Name, "kernel"), Graph: in.Graph.stored, Src: src, Dst: dst, Edge: edge,
-		Reducer: reducer, Message: k.message, Observer: &k.watch,
-	}
-	if k.Node != nil || k.NodeTuple != nil || k.NodeOfTuple != nil {
-		r.Update = k.update
-	}
-	return r, cmp.Or(srcErr, dstErr, edgeErr, reducerErr)
+	return traced.last.tensors(call.Results), nil
 }
 
 func (k *MessagePassing) check(in Inputs) error {
@@ -141,35 +125,4 @@ func (k *MessagePassing) check(in Inputs) error {
 			in.Graph.NumSrc(), in.Graph.NumDst())
 	}
 	return nil
-}
-
-func nodesOf(data Data) (expr.Fields, error) {
-	nodes := make(expr.Fields, len(data))
-	for name, t := range data {
-		if err := t.Err(); err != nil {
-			return nil, err
-		}
-		nodes[name] = t.node
-	}
-	return nodes, nil
-}
-
-func (k *MessagePassing) message(src, dst, edge expr.Fields) ([]*expr.Node, error) {
-	if k.Edge != nil {
-		return nodeList([]*Tensor{k.Edge(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge})})
-	}
-	return nodeList(k.EdgeTuple(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge}))
-}
-
-func (k *MessagePassing) update(dst expr.Fields, aggregate []*expr.Node) ([]*expr.Node, error) {
-	switch fields, totals := (Fields{"dst", dst}), tensorList(aggregate); {
-	case k.NodeOfTuple != nil:
-		return nodeList(k.NodeOfTuple(fields, totals))
-	case len(totals) > 1:
-		return nil, fault.Type("the reducer gives %d values; take them with NodeOfTuple", len(totals))
-	case k.NodeTuple != nil:
-		return nodeList(k.NodeTuple(fields, totals[0]))
-	default:
-		return nodeList([]*Tensor{k.Node(fields, totals[0])})
-	}
 }

@@ -2,6 +2,7 @@ package fold
 
 import (
 	"math"
+	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
@@ -9,6 +10,9 @@ import (
 )
 
 func pointwise(op *gftensor.Op, operands ...Operand) *Tensor {
+	if slices.ContainsFunc(operands, isComplex) {
+		return complexPointwise(op, operands)
+	}
 	converted := make([]expr.Operand, len(operands))
 	for i, x := range operands {
 		var err error
@@ -171,7 +175,13 @@ func (t *Tensor) Clamp(low, high Operand) *Tensor {
 }
 
 // AsType converts to another dtype. Floats become integers by truncation,
-// saturating, with NaN as 0.
+// saturating, with NaN as 0. A complex tensor becomes only complex or bool.
 func (t *Tensor) AsType(d DType) *Tensor {
+	switch {
+	case d.IsComplex():
+		return t.asComplex(d)
+	case d == Bool && t.isComplex():
+		return t.NotEqual(0)
+	}
 	return t.derive(func(n *expr.Node) (*expr.Node, error) { return expr.Convert(n, d) })
 }

@@ -19,16 +19,24 @@ type Options = driver.Options
 // WithOptions returns a context under which values are computed with the given options.
 func WithOptions(ctx context.Context, o Options) context.Context { return driver.WithOptions(ctx, o) }
 
-// Realize computes several tensors in one program.
+// Realize computes several tensors in one program. Inside a function that Jit records, it waits for the end of that.
 func Realize(ctx context.Context, tensors ...*Tensor) error {
-	nodes := make([]*expr.Node, len(tensors))
-	for i, t := range tensors {
-		if err := t.Err(); err != nil {
-			return err
-		}
-		nodes[i] = t.node
+	nodes, _, err := flatten(tensors)
+	if err != nil || recordingIn(ctx) != nil && !slices.ContainsFunc(nodes, (*expr.Node).Scoped) {
+		return err
 	}
 	return placed(driver.Realize(ctx, nodes...))
+}
+
+// read computes a tensor whose elements the caller is about to see.
+func (t *Tensor) read(ctx context.Context) error {
+	if err := t.Err(); err != nil {
+		return err
+	}
+	if r := recordingIn(ctx); r != nil {
+		r.Read(t.nodes())
+	}
+	return placed(driver.Realize(ctx, t.nodes()...))
 }
 
 // Realize computes the tensor's value, if it has none yet.
@@ -36,18 +44,48 @@ func (t *Tensor) Realize(ctx context.Context) error { return Realize(ctx, t) }
 
 // Values computes a tensor and returns a copy of its elements. T must be its dtype.
 func Values[T Element](ctx context.Context, t *Tensor) ([]T, error) {
-	if err := t.Realize(ctx); err != nil {
+	if err := t.read(ctx); err != nil {
 		return nil, err
 	}
-	if dtypeOf[T]() != t.node.DType {
-		return nil, placed(fault.Type("the tensor holds %s, not %s; convert it with AsType", t.node.DType, dtypeOf[T]()))
+	if dtypeOf[T]() != t.DType() {
+		return nil, placed(fault.Type("the tensor holds %s, not %s; convert it with AsType", t.DType(), dtypeOf[T]()))
 	}
-	data := t.node.State().Data
-	defer runtime.KeepAlive(data)
-	return slices.Clone(rt.View[T](data)), nil
+	var values any
+	switch t.DType() {
+	case Bool:
+		values = cloned[bool](t.node)
+	case Int32:
+		values = cloned[int32](t.node)
+	case Int64:
+		values = cloned[int64](t.node)
+	case Float32:
+		values = cloned[float32](t.node)
+	case Float64:
+		values = cloned[float64](t.node)
+	case Complex64:
+		values = joined[complex64, float32](t)
+	default:
+		values = joined[complex128, float64](t)
+	}
+	return values.([]T), nil
 }
 
-// Float64s computes a tensor of any dtype and returns its elements as float64.
+func cloned[T rt.Element](n *expr.Node) []T {
+	data := n.State().Data
+	defer runtime.KeepAlive(data)
+	return slices.Clone(rt.View[T](data))
+}
+
+func joined[T complex64 | complex128, Part float32 | float64](t *Tensor) []T {
+	re, im := cloned[Part](t.node), cloned[Part](t.imag)
+	values := make([]T, len(re))
+	for i := range values {
+		values[i] = T(complex(float64(re[i]), float64(im[i])))
+	}
+	return values
+}
+
+// Float64s computes a tensor of any real dtype and returns its elements as float64.
 func (t *Tensor) Float64s(ctx context.Context) ([]float64, error) {
 	return widen(ctx, t, func(data *rt.Buffer, i int64) float64 { return expr.Load(data, t.node.DType, i).Float })
 }
@@ -61,7 +99,10 @@ func (t *Tensor) Int64s(ctx context.Context) ([]int64, error) {
 }
 
 func widen[T any](ctx context.Context, t *Tensor, load func(*rt.Buffer, int64) T) ([]T, error) {
-	if err := t.Realize(ctx); err != nil {
+	if _, err := t.realNode(); err != nil {
+		return nil, placed(err)
+	}
+	if err := t.read(ctx); err != nil {
 		return nil, err
 	}
 	data := t.node.State().Data

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/graphfold/graphfold/internal/expr"
-	"github.com/graphfold/graphfold/internal/fault"
 )
 
 // A Reducer says how the messages of a row combine. The zero value is Sum.
@@ -54,36 +53,7 @@ type Rules struct {
 // Custom returns the reducer that the rules define.
 func Custom(rules Rules) Reducer { return Reducer{name: cmp.Or(rules.Name, "custom"), rules: &rules} }
 
-func rule(function func([]*Tensor) []Operand) expr.Rule {
-	if function == nil {
-		return nil
-	}
-	return func(args []*expr.Node) ([]expr.Operand, error) {
-		var results []expr.Operand
-		for _, x := range function(tensorList(args)) {
-			result, err := operand(x)
-			if err != nil {
-				return nil, err
-			}
-			results = append(results, result)
-		}
-		return results, nil
-	}
-}
-
 func (r Reducer) resolve() (expr.Reducer, error) {
-	if rules := r.rules; rules != nil {
-		if rules.Identity == nil || rules.Combine == nil {
-			return expr.Reducer{Name: r.name}, fault.Type("the reducer %s needs both an identity and a combine", r.name)
-		}
-		return expr.Reducer{Name: r.name, Custom: &expr.Rules{
-			Identity:    rule(func([]*Tensor) []Operand { return rules.Identity() }),
-			Lift:        rule(rules.Lift),
-			Combine:     rule(func(pair []*Tensor) []Operand { return rules.Combine(pair[:len(pair)/2], pair[len(pair)/2:]) }),
-			Finalize:    rule(rules.Finalize),
-			Commutative: rules.Commutative,
-		}}, nil
-	}
 	if r.empty == nil {
 		r.empty = 0
 	}
@@ -92,6 +62,9 @@ func (r Reducer) resolve() (expr.Reducer, error) {
 }
 
 func (r Reducer) String() string {
+	if r.rules != nil {
+		return r.name
+	}
 	resolved, _ := r.resolve() // A bad value is reported by the call that uses it.
 	return resolved.String()
 }

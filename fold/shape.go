@@ -9,32 +9,32 @@ import (
 
 // Reshape gives the same elements in another shape; one size may be -1, for what is left.
 func (t *Tensor) Reshape(shape ...int) *Tensor {
-	return t.derive(func(n *expr.Node) (*expr.Node, error) { return expr.Reshape(n, convert[int64](shape)) })
+	return t.linear(func(n *expr.Node) (*expr.Node, error) { return expr.Reshape(n, convert[int64](shape)) })
 }
 
 // BroadcastTo repeats t to fill a shape.
 func (t *Tensor) BroadcastTo(shape ...int) *Tensor {
-	return t.derive(func(n *expr.Node) (*expr.Node, error) { return expr.BroadcastTo(n, convert[int64](shape)) })
+	return t.linear(func(n *expr.Node) (*expr.Node, error) { return expr.BroadcastTo(n, convert[int64](shape)) })
 }
 
 // Unsqueeze inserts an axis of size 1.
 func (t *Tensor) Unsqueeze(axis int) *Tensor {
-	return t.derive(func(n *expr.Node) (*expr.Node, error) { return expr.Unsqueeze(n, int64(axis)) })
+	return t.linear(func(n *expr.Node) (*expr.Node, error) { return expr.Unsqueeze(n, int64(axis)) })
 }
 
 // Squeeze drops the given axes of size 1, or with none given all such axes.
 func (t *Tensor) Squeeze(axes ...int) *Tensor {
-	return t.derive(func(n *expr.Node) (*expr.Node, error) { return expr.Squeeze(n, convert[int64](axes)) })
+	return t.linear(func(n *expr.Node) (*expr.Node, error) { return expr.Squeeze(n, convert[int64](axes)) })
 }
 
 // Permute makes axis i of the result of axis axes[i] of t.
 func (t *Tensor) Permute(axes ...int) *Tensor {
-	return t.derive(func(n *expr.Node) (*expr.Node, error) { return expr.Permute(n, convert[int64](axes)) })
+	return t.linear(func(n *expr.Node) (*expr.Node, error) { return expr.Permute(n, convert[int64](axes)) })
 }
 
 // Transpose swaps two axes.
 func (t *Tensor) Transpose(a, b int) *Tensor {
-	return t.derive(func(n *expr.Node) (*expr.Node, error) { return expr.Swap(n, int64(a), int64(b)) })
+	return t.linear(func(n *expr.Node) (*expr.Node, error) { return expr.Swap(n, int64(a), int64(b)) })
 }
 
 // T reverses the order of the axes.
@@ -48,7 +48,10 @@ func (t *Tensor) T() *Tensor {
 
 // Concat joins tensors along one of their axes.
 func Concat(parts []*Tensor, axis int) *Tensor {
-	nodes, err := nodeList(parts)
+	if slices.ContainsFunc(parts, (*Tensor).isComplex) {
+		return concatComplex(parts, axis)
+	}
+	nodes, _, err := flatten(parts)
 	if err != nil {
 		return Failed(err)
 	}

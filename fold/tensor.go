@@ -2,6 +2,7 @@ package fold
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
@@ -13,23 +14,26 @@ type DType = gftensor.DType
 
 // The dtypes.
 const (
-	Bool     = gftensor.Bool
-	Int32    = gftensor.Int32
-	Int64    = gftensor.Int64
-	Float16  = gftensor.Float16
-	BFloat16 = gftensor.BFloat16
-	Float32  = gftensor.Float32
-	Float64  = gftensor.Float64
+	Bool       = gftensor.Bool
+	Int32      = gftensor.Int32
+	Int64      = gftensor.Int64
+	Float16    = gftensor.Float16
+	BFloat16   = gftensor.BFloat16
+	Float32    = gftensor.Float32
+	Float64    = gftensor.Float64
+	Complex64  = gftensor.Complex64
+	Complex128 = gftensor.Complex128
 )
 
 // A Tensor is an array that may not have been computed yet, or the error of
 // the operation that should have made it.
 type Tensor struct {
-	node *expr.Node
-	err  error
+	// A complex tensor has its real part in node; any other has no imag.
+	node, imag *expr.Node
+	err        error
 }
 
-// An Operand is a *Tensor, or a bool, int, int32, int64, float32 or float64. A
+// An Operand is a *Tensor, or a bool, int, int32, int64, float or complex number. A
 // plain number takes the dtype of the tensor that it meets.
 type Operand = any
 
@@ -55,19 +59,41 @@ func (t *Tensor) Err() error {
 	}
 }
 
-// derive records an operation on t, unless t carries an error.
-func (t *Tensor) derive(operation func(*expr.Node) (*expr.Node, error)) *Tensor {
+// realNode returns the node of a tensor that must not be complex.
+func (t *Tensor) realNode() (*expr.Node, error) {
 	if err := t.Err(); err != nil {
-		return Failed(err)
+		return nil, err
 	}
-	return wrap(operation(t.node))
+	if t.imag != nil {
+		return nil, fault.Type("this operation takes no %s tensor; apply it to the real part, the imaginary part or the magnitude", t.DType())
+	}
+	return t.node, nil
+}
+
+// derive records an operation on a real tensor, unless t carries an error.
+func (t *Tensor) derive(operation func(*expr.Node) (*expr.Node, error)) *Tensor {
+	n, err := t.realNode()
+	if err != nil {
+		return wrap(nil, err)
+	}
+	return wrap(operation(n))
+}
+
+// linear is derive for an operation that takes a complex tensor a part at a time.
+func (t *Tensor) linear(operation func(*expr.Node) (*expr.Node, error)) *Tensor {
+	if !t.isComplex() {
+		return t.derive(operation)
+	}
+	return pair(wrap(operation(t.node)), wrap(operation(t.imag)))
 }
 
 // At attributes the operations behind t that have no such place yet to a line
 // of another language's source, and returns t. It is for front ends.
 func (t *Tensor) At(file string, line int) *Tensor {
 	if t.Err() == nil {
-		t.node.Stamp(expr.At(file, line))
+		for _, n := range t.nodes() {
+			n.Stamp(expr.At(file, line))
+		}
 	}
 	return t
 }
@@ -85,19 +111,24 @@ func (t *Tensor) DType() DType {
 	if t.Err() != nil {
 		return 0
 	}
+	if t.imag != nil {
+		return complexOf[t.node.DType]
+	}
 	return t.node.DType
 }
 
 // Symbolic reports whether t stands for one edge or node inside a function of
 // a MessagePassing, and so has no value to read.
-func (t *Tensor) Symbolic() bool { return t.Err() == nil && t.node.Scoped() }
+func (t *Tensor) Symbolic() bool {
+	return t.Err() == nil && slices.ContainsFunc(t.nodes(), (*expr.Node).Scoped)
+}
 
 // String describes the tensor without computing it.
 func (t *Tensor) String() string {
 	if err := t.Err(); err != nil {
 		return fmt.Sprintf("Tensor(%v)", err)
 	}
-	return fmt.Sprintf("Tensor(%s)", t.node.Type)
+	return fmt.Sprintf("Tensor(%s%s)", t.DType(), t.node.Shape)
 }
 
 func convert[To, From int | int64](numbers []From) []To {
@@ -110,10 +141,7 @@ func convert[To, From int | int64](numbers []From) []To {
 
 func operand(x Operand) (expr.Operand, error) {
 	if t, ok := x.(*Tensor); ok {
-		if err := t.Err(); err != nil {
-			return nil, err
-		}
-		return t.node, nil
+		return t.realNode()
 	}
 	return number(x)
 }
@@ -134,23 +162,4 @@ func number(x any) (expr.Number, error) {
 		return expr.Bool(x), nil
 	}
 	return expr.Number{}, fault.Type("a value of type %T cannot stand for a number", x)
-}
-
-func nodeList(tensors []*Tensor) ([]*expr.Node, error) {
-	nodes := make([]*expr.Node, len(tensors))
-	for i, t := range tensors {
-		if err := t.Err(); err != nil {
-			return nil, err
-		}
-		nodes[i] = t.node
-	}
-	return nodes, nil
-}
-
-func tensorList(nodes []*expr.Node) []*Tensor {
-	tensors := make([]*Tensor, len(nodes))
-	for i, n := range nodes {
-		tensors[i] = &Tensor{node: n}
-	}
-	return tensors
 }

@@ -4,6 +4,7 @@ package driver
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/graphfold/graphfold/internal/compile"
@@ -48,6 +49,11 @@ func Realize(ctx context.Context, nodes ...*expr.Node) error {
 			return err
 		}
 	}
+	return s.realize(ctx, nodes)
+}
+
+func (s scope) realize(ctx context.Context, nodes []*expr.Node) error {
+	shareDetached(nodes)
 	pieces := segments(nodes)
 	for i := range pieces {
 		if err := s.run(ctx, pieces[i]); err != nil {
@@ -64,6 +70,10 @@ func (s scope) compiles(piece segment) bool {
 
 func (s scope) run(ctx context.Context, piece segment) error {
 	if err := ctx.Err(); err != nil {
+		return err
+	}
+	piece, err := s.without(ctx, piece, slices.Concat(piece.reusable(), piece.indices()))
+	if err != nil || len(piece.outputs) == 0 {
 		return err
 	}
 	p, arguments, err := piece.abstract()

@@ -33,6 +33,9 @@ func RunOf(ctx context.Context, n *expr.Node) (*Run, error) {
 			return nil, err
 		}
 	}
+	if last, err = s.without(ctx, last, last.indices()); err != nil {
+		return nil, err
+	}
 	p, _, err := last.abstract()
 	if err != nil {
 		return nil, err

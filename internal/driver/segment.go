@@ -75,14 +75,9 @@ func segments(roots []*expr.Node) []segment {
 	var pieces []segment
 	home := make(map[*expr.Node]int, len(steps))
 	outlives := make(map[*expr.Node]bool, len(roots))
-	here := func(check expr.Check) bool {
-		piece, ok := home[check.Index]
-		return ok && piece == len(pieces)-1
-	}
 	for _, stretch := range cutBySize(steps) {
 		for i, step := range stretch {
-			// Indices are checked between programs.
-			if i == 0 || slices.ContainsFunc(step.Checks, here) {
+			if i == 0 {
 				pieces = append(pieces, segment{})
 			}
 			last := len(pieces) - 1
@@ -113,7 +108,7 @@ func segments(roots []*expr.Node) []segment {
 	return pieces
 }
 
-// abstract checks the segment's indices, and returns its program. The segments before it must have run.
+// abstract checks the segment's indices, and returns its program. They must have values, and the segments before it must have run.
 func (s segment) abstract() (*program.Program, []rt.Argument, error) {
 	for _, step := range s.steps {
 		for _, check := range step.Checks {

@@ -17,10 +17,10 @@ type CacheInfo struct {
 
 // A Watch follows the calls of one kernel, as their Observer. The zero value is ready.
 type Watch struct {
-	mu       sync.Mutex
-	pending  *expr.Call // the last call, until it has run
-	serial   uint64     // of the last call's first result
-	last     *Run
+	mu      sync.Mutex
+	pending *expr.Call // the last call, until it has run
+	serial  uint64     // of the last call's first result
+	last    *Run
 	// gradient is the last one taken through that call, until backward has run.
 	gradient *expr.Node
 	backward *Run

@@ -22,6 +22,8 @@ type Request struct {
 	// Update may be nil.
 	Message func(src, dst, edge Fields) ([]*Node, error)
 	Update  func(dst Fields, aggregate []*Node) ([]*Node, error)
+	// Refine, if set, is called after Message, and gives the reducer to use.
+	Refine func() (Reducer, error)
 	// PerEdge asks for the messages themselves; Reducer and Update are then not used.
 	PerEdge bool
 	// Observer is whatever the driver should tell about runs of the call.
@@ -66,7 +68,7 @@ func Record(r Request) (*Call, error) {
 	dst, edge = append(dst, numbering(r.Graph.NumDst)), append(edge, numbering(r.Graph.NumEdges))
 	c := &Call{Name: r.Name, Graph: r.Graph, Src: src, Dst: dst, Edge: edge, Reducer: r.Reducer, Observer: r.Observer}
 	var err error
-	c.Message, err = trace("edge", rowTypes(src, dst, edge), (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
+	c.Message, err = trace("edge", rowTypes(src, dst, edge), len(src)+len(dst)+len(edge)-1, (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
 		return r.Message(named(src, rows), named(dst, rows[len(src):]), named(edge, rows[len(src)+len(dst):]))
 	})
 	if err != nil {
@@ -95,10 +97,15 @@ func numbering(count int64) Field {
 
 // recordRow records what becomes of the messages.
 func (c *Call) recordRow(r Request) (err error) {
-	if c.Algebra, err = r.Reducer.record(typesOf(c.Message.Results)); err != nil || r.Update == nil {
+	if r.Refine != nil {
+		if c.Reducer, err = r.Refine(); err != nil {
+			return err
+		}
+	}
+	if c.Algebra, err = c.Reducer.record(typesOf(c.Message.Results)); err != nil || r.Update == nil {
 		return err
 	}
-	update, err := trace("node", append(rowTypes(c.Dst), typesOf(c.Algebra.Finalize.Results)...), (*captures)(&c.Params),
+	update, err := trace("node", append(rowTypes(c.Dst), typesOf(c.Algebra.Finalize.Results)...), len(c.Dst)-1, (*captures)(&c.Params),
 		func(rows []*Node) ([]*Node, error) { return r.Update(named(c.Dst, rows), rows[len(c.Dst):]) })
 	if c.Update = &update; err == nil && len(update.Results) == 0 {
 		return fault.Value("the node function returns no tensor")

@@ -44,7 +44,8 @@ func (n *Node) Serial() uint64 { return n.serial }
 
 // Detach returns x as a constant for gradients.
 func Detach(x *Node) (*Node, error) {
-	if state := x.State(); state.Data != nil {
+	// A replay must see that the value came from a variable.
+	if state := x.State(); state.Data != nil && x.cell == nil {
 		return newNode(x.Type, nil, &State{Data: state.Data, Origin: state.Origin}), nil
 	}
 	return record(gftensor.Detach, gftensor.Params{}, x)
@@ -60,7 +61,7 @@ func Track(x *Node) (*Node, error) {
 	}
 	leaf, err := Detach(x)
 	if err == nil {
-		leaf.tracked, leaf.leaf = true, true
+		leaf.tracked, leaf.leaf, leaf.drawn = true, true, false
 	}
 	return leaf, err
 }
@@ -124,11 +125,6 @@ func checkGradient(outputs, cotangents, inputs []*Node, checkpoint string) error
 			return fault.Type("the output is %s, but grad_output is %s", output.DType, cotangent.DType)
 		case !slices.Equal(cotangent.Shape, output.Shape):
 			return fault.Value("the output has shape %s, but grad_output has %s", output.Shape, cotangent.Shape)
-		}
-	}
-	for i, input := range inputs {
-		if !input.tracked {
-			return fault.Value("input %d does not require gradients; make it with requires_grad", i)
 		}
 	}
 	return nil

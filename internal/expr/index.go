@@ -105,3 +105,15 @@ func SegmentSum(values, index *Node, rows int64) (*Node, error) {
 	}
 	return record(gftensor.SegmentSum, gftensor.Params{Shape: shape}, values, index)
 }
+
+// InRange returns the index, of which every element is checked to be one of so many rows.
+func InRange(index *Node, rows int64) (*Node, error) {
+	var c chain
+	if index.Scoped() || index.drawn { // Inside a function, only a gather is checked.
+		positions := c.keep(Iota(rows))
+		return c.result(c.then(func() (*Node, error) { return Gather(positions, index) }))
+	}
+	def := &Def{Op: gftensor.Reshape, Params: gftensor.Params{Shape: index.Shape}, Args: []*Node{index}, Checks: []Check{{Index: index, Rows: rows}}}
+	c.keep(nil, verifyReady(def.Checks))
+	return c.result(c.convert(define(index.Type, nil, def), gftensor.Int64))
+}

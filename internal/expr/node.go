@@ -35,6 +35,11 @@ type Node struct {
 	scope *scope
 	// tracked says that gradients can flow through the node; at a leaf they stop.
 	tracked, leaf bool
+	// cell is where the node is or was the value of a variable, or nil.
+	cell Cell
+	// stream is set on a seed that one gave. drawn says that tensor ops lead from such a seed to the node.
+	stream           *Stream
+	drawn, drawnOnce bool
 	// indexing holds what is known of the node's value as indices.
 	indexing atomic.Pointer[indexing]
 	site     atomic.Pointer[Site]
@@ -79,6 +84,7 @@ func (d *Def) Siblings() []*Node {
 func define(t Type, within *scope, def *Def) *Node {
 	n := newNode(t, within, &State{Def: def})
 	n.tracked = t.DType.IsFloat() && def.Op != gftensor.Detach && slices.ContainsFunc(def.Args, (*Node).Tracked)
+	n.drawn = def.Op != nil && slices.ContainsFunc(def.Args, func(arg *Node) bool { return arg.drawn })
 	return n
 }
 

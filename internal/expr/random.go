@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 
@@ -29,10 +30,17 @@ func unit(draw uint64, precision int) float64 {
 	return float64(draw>>(64-precision)) / float64(uint64(1)<<precision)
 }
 
-// Uniform draws from [0, 1).
-func Uniform(t Type, seed uint64) (*Node, error) {
+func needsFloat(name string, t Type) error {
 	if !t.DType.IsFloat() {
-		return nil, fault.Type("rand needs a float dtype, not %s", t.DType)
+		return fault.Type("%s needs a float dtype, not %s", name, t.DType)
+	}
+	return nil
+}
+
+// Uniform draws from [0, 1). Like the two below it fills the tensor now, with the same bits for every back end.
+func Uniform(t Type, seed uint64) (*Node, error) {
+	if err := needsFloat("rand", t); err != nil {
+		return nil, err
 	}
 	precision := precisions[t.DType]
 	return Generate(t, func(i int64) gftensor.Literal { return gftensor.Literal{Float: unit(RandomBits(seed, i), precision)} })
@@ -40,8 +48,8 @@ func Uniform(t Type, seed uint64) (*Node, error) {
 
 // Normal draws from the standard normal distribution.
 func Normal(t Type, seed uint64) (*Node, error) {
-	if !t.DType.IsFloat() {
-		return nil, fault.Type("randn needs a float dtype, not %s", t.DType)
+	if err := needsFloat("randn", t); err != nil {
+		return nil, err
 	}
 	return Generate(t, func(i int64) gftensor.Literal {
 		radius := math.Sqrt(-2 * math.Log(1-unit(RandomBits(seed, 2*i), 53)))
@@ -49,18 +57,22 @@ func Normal(t Type, seed uint64) (*Node, error) {
 	})
 }
 
+func checkRange(t Type, low, high int64) error {
+	if low >= high {
+		return fault.Value("randint needs low < high, not %d and %d", low, high)
+	}
+	if t.DType == gftensor.Bool || t.DType.IsComplex() {
+		return fault.Type("randint needs a real numeric dtype, not %s", t.DType)
+	}
+	_, lowErr := Int(low).As(t.DType)
+	_, highErr := Int(high - 1).As(t.DType)
+	return cmp.Or(lowErr, highErr)
+}
+
 // UniformInt draws whole numbers from [low, high).
 func UniformInt(t Type, low, high int64, seed uint64) (*Node, error) {
-	if low >= high {
-		return nil, fault.Value("randint needs low < high, not %d and %d", low, high)
-	}
-	if t.DType == gftensor.Bool {
-		return nil, fault.Type("randint needs a numeric dtype, not bool")
-	}
-	for _, end := range []int64{low, high - 1} {
-		if _, err := Int(end).As(t.DType); err != nil {
-			return nil, err
-		}
+	if err := checkRange(t, low, high); err != nil {
+		return nil, err
 	}
 	return Generate(t, func(i int64) gftensor.Literal {
 		offset, _ := bits.Mul64(RandomBits(seed, i), uint64(high-low))

@@ -110,7 +110,7 @@ type tracer struct {
 
 func (t *tracer) trace(name string, args []Type, body function) (region Region) {
 	if t.err == nil {
-		region, t.err = trace(name, args, t.params, body)
+		region, t.err = trace(name, args, -1, t.params, body)
 	}
 	return region
 }

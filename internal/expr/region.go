@@ -88,16 +88,24 @@ func (s *scope) close(args, results []*Node, captured *captures) (Region, error)
 	return region, nil
 }
 
-// trace records a function of arguments with the given types.
-func trace(name string, types []Type, captured *captures, body func(args []*Node) ([]*Node, error)) (Region, error) {
+// trace records a function of arguments with the given types. position is the argument that varies its random draws, or -1.
+func trace(name string, types []Type, position int, captured *captures, body func(args []*Node) ([]*Node, error)) (Region, error) {
 	s := &scope{name: name}
 	defer s.closed.Store(true)
 	args := make([]*Node, len(types))
 	for i, t := range types {
 		args[i] = s.argument(t)
 	}
+	since := serials.Add(1)
 	results, err := body(args)
 	if err != nil {
+		return Region{}, err
+	}
+	var varying *Node
+	if position >= 0 {
+		varying = args[position]
+	}
+	if results, err = drawnAt(varying, since, results); err != nil {
 		return Region{}, err
 	}
 	return s.close(args, results, captured)

@@ -129,9 +129,7 @@ func gatherAxes(x *Node, axes []int64, indices []*Node, inPlace bool) (*Node, er
 	table, index := c.keep(Permute(x, slices.Concat(axes, others))), indices[0]
 	if len(axes) > 1 && c.err == nil {
 		for i, axis := range axes {
-			// Gathering an axis's own positions checks the index against that axis.
-			positions := c.keep(Iota(x.Shape[axis]))
-			checked := c.then(func() (*Node, error) { return Gather(positions, indices[i]) })
+			checked := c.then(func() (*Node, error) { return InRange(indices[i], x.Shape[axis]) })
 			if i > 0 {
 				checked = c.apply(gftensor.Add, c.apply(gftensor.Mul, index, Int(x.Shape[axis])), checked)
 			}

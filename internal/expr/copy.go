@@ -1,0 +1,99 @@
+package expr
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A copier records steps again on other inputs. It maps each input, and each node that it has copied, to its stand-in.
+type copier map[*Node]*Node
+
+func substituted(nodes []*Node, by map[*Node]*Node) []*Node {
+	found := make([]*Node, len(nodes))
+	for i, n := range nodes {
+		found[i] = cmp.Or(by[n], n)
+	}
+	return found
+}
+
+func (c copier) node(n *Node, def *Def) *Node {
+	twin := newNode(n.Type, n.scope, &State{Def: def})
+	twin.tracked, twin.leaf, twin.drawn, twin.drawnOnce = n.tracked, n.leaf, n.drawn, n.drawnOnce
+	twin.site.Store(n.Site())
+	c[n] = twin
+	return twin
+}
+
+// steps copies steps in order. Those of a gradient must be among them.
+func (c copier) steps(steps []Step) []Step {
+	copies := make([]Step, len(steps))
+	var def *Def
+	for i, step := range steps {
+		if step.Begins() {
+			def = c.def(step.Def)
+		}
+		copies[i] = Step{c.node(step.Node, def), def}
+		if def.Call != nil {
+			def.Call.Results = append(def.Call.Results, copies[i].Node)
+		} else if def.Grad != nil {
+			def.Grad.Results = append(def.Grad.Results, copies[i].Node)
+		}
+	}
+	return copies
+}
+
+// def leaves the results of a call or a gradient empty.
+func (c copier) def(d *Def) *Def {
+	twin := &Def{Op: d.Op, Params: d.Params, Args: substituted(d.Args, c), Checks: slices.Clone(d.Checks)}
+	for i, check := range d.Checks {
+		twin.Checks[i].Index = cmp.Or(c[check.Index], check.Index)
+	}
+	if d.Call != nil {
+		twin.Call = c.call(*d.Call)
+	} else if d.Grad != nil {
+		twin.Grad = c.grad(*d.Grad)
+	}
+	return twin
+}
+
+func (c copier) grad(g Grad) *Grad {
+	g.Outputs, g.Cotangents, g.Inputs = substituted(g.Outputs, c), substituted(g.Cotangents, c), substituted(g.Inputs, c)
+	g.Steps, g.Results = slices.Clone(g.Steps), nil
+	for i, step := range g.Steps {
+		g.Steps[i] = Step{c[step.Node], c[step.Node].State().Def}
+	}
+	return &g
+}
+
+func (c copier) call(call Call) *Call {
+	for _, group := range []*[]Field{&call.Src, &call.Dst, &call.Edge} {
+		*group = slices.Clone(*group)
+		for i, field := range *group {
+			(*group)[i].Node = cmp.Or(c[field.Node], field.Node)
+		}
+	}
+	call.Message = *c.region(&call.Message, call.Params)
+	call.Update = c.region(call.Update, call.Params)
+	call.Params, call.Results = substituted(call.Params, c), nil
+	if call.Algebra != nil {
+		a := *call.Algebra
+		for _, region := range []*Region{&a.Identity, &a.Lift, &a.Combine, &a.Finalize} {
+			*region = *c.region(region, a.Params)
+		}
+		a.Share, a.Params = c.region(a.Share, a.Params), substituted(a.Params, c)
+		call.Algebra = &a
+	}
+	return &call
+}
+
+func (c copier) region(r *Region, captures []*Node) *Region {
+	if r == nil {
+		return nil
+	}
+	inner := make(copier, len(captures)+len(r.Steps))
+	for _, n := range captures {
+		inner[n] = c[n]
+	}
+	steps := inner.steps(r.Steps)
+	return &Region{Args: r.Args, Steps: steps, Results: substituted(r.Results, inner)}
+}

@@ -1,0 +1,28 @@
+package expr
+
+import "github.com/graphfold/graphfold/dialect/gftensor"
+
+// A Cell is the place where a tensor that can be assigned keeps its present node.
+type Cell = **Node
+
+// Store makes a node that nothing else has seen the value of a cell.
+func Store(cell Cell, n *Node) { n.cell, *cell = cell, n }
+
+// Cell returns the cell whose present value the node is, or nil.
+func (n *Node) Cell() Cell {
+	if n.cell != nil && *n.cell == n {
+		return n.cell
+	}
+	return nil
+}
+
+// Successor returns a node with the value of x and no history, to take the place of old in its cell.
+func Successor(old, x *Node) (next *Node, err error) {
+	if state := x.State(); state.Data != nil {
+		next = newNode(x.Type, nil, &State{Data: state.Data, Origin: state.Origin})
+	} else if next, err = record(gftensor.Detach, gftensor.Params{}, x); err != nil {
+		return nil, err
+	}
+	next.tracked, next.leaf, next.drawn = old.tracked, old.leaf, false
+	return next, nil
+}
