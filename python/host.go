@@ -58,6 +58,21 @@ func (h *host) Signature(callee api.Object) (api.Signature, bool) {
 	return signature, ok
 }
 
+func (h *host) Iterator(count int, item func(i int) (api.Value, error)) api.Object {
+	next := 0
+	return api.Object{Handle: interp.NewIterator(func() (interp.Value, error) {
+		if next == count {
+			return nil, nil
+		}
+		next++
+		value, err := item(next - 1)
+		if err != nil {
+			return nil, raised(err)
+		}
+		return h.toPython(value), nil
+	})}
+}
+
 func (h *host) Format(v api.Value, spec string) (string, error) {
 	return interp.Format(h.toPython(v), spec)
 }
@@ -78,6 +93,8 @@ func fromPython(v interp.Value) api.Value {
 		return complex128(v)
 	case interp.Str:
 		return string(v)
+	case *interp.Slice:
+		return api.Slice{Start: fromPython(v.Start), Stop: fromPython(v.Stop), Step: fromPython(v.Step)}
 	case *interp.Instance:
 		if instance, ok := v.State.(*api.Instance); ok {
 			return instance
@@ -85,6 +102,9 @@ func fromPython(v interp.Value) api.Value {
 	}
 	if interp.Same(v, interp.None) {
 		return nil
+	}
+	if interp.Same(v, interp.Ellipsis) {
+		return api.Ellipsis{}
 	}
 	return api.Object{Handle: v}
 }
@@ -107,6 +127,10 @@ func (h *host) toPython(v api.Value) interp.Value {
 		return interp.Str(v)
 	case api.NotImplemented:
 		return interp.NotImplemented
+	case api.Ellipsis:
+		return interp.Ellipsis
+	case api.Slice:
+		return &interp.Slice{Start: h.toPython(v.Start), Stop: h.toPython(v.Stop), Step: h.toPython(v.Step)}
 	case api.Object:
 		return v.Handle.(interp.Value)
 	case api.Tuple:

@@ -35,7 +35,9 @@ func writeFile(t *testing.T, name, text string) string {
 
 // The scripts hold their own assertions.
 func TestScripts(t *testing.T) {
-	for _, name := range []string{"cases", "kernels", "tensors", "files"} {
+	for _, name := range []string{
+		"cases", "kernels", "tensors", "files", "gradient_cases", "reducers", "indexing", "complex", "draws", "training", "jit",
+	} {
 		t.Run(name, func(t *testing.T) {
 			if status, output := run(t, auto, filepath.Join("testdata", name+".py"), t.TempDir()); status != python.ExitSuccess {
 				t.Errorf("status %d:\n%s", status, output)
@@ -99,6 +101,7 @@ def kernel(edge, **attributes):
 def call(edge, **attributes):
     return kernel(edge, **attributes)(graph=g, ndata={"x": x})
 copy = kernel(lambda src, dst, edge: src.x)
+p = gf.ones([3], requires_grad=True)
 `
 
 func TestBadInputIsRefusedAtItsLine(t *testing.T) {
@@ -123,7 +126,7 @@ func TestBadInputIsRefusedAtItsLine(t *testing.T) {
 		{`gf.zeros([-2])`, "ValueError", "negative"},
 		{`gf.zeros()`, "TypeError", "missing the argument 'shape'"},
 		{`gf.zeros([1], size=2)`, "TypeError", "unexpected keyword argument 'size'"},
-		{`gf.rand([2**44])`, "MemoryError", ""},
+		{`gf.rand([2**44], seed=1)`, "MemoryError", ""},
 		{`gf.zeros([2**40, 0]).tolist()`, "MemoryError", "items"},
 		{`x + gf.ones([4])`, "ValueError", "[4]"},
 		{`x + gf.ones([3], gf.float64)`, "TypeError", "float64"},
@@ -153,9 +156,59 @@ func TestBadInputIsRefusedAtItsLine(t *testing.T) {
 		{`call(lambda s, d, e: None)`, "TypeError", "the result of edge() must be a tensor"},
 		{`call(lambda s, d, e: s.x, node=lambda d, a: (a, "b"))`, "TypeError", "the result of node()[1]"},
 		{`call(lambda s, d, e: s.x, reducer=gf.sum)`, "TypeError", "reducer must be gf.sum()"},
-		{`call(lambda s, d, e: s.x * gf.rand([]))`, "RuntimeError", "the same draw"},
 		{`k = kernel(lambda s, d, e: k(graph=g)); k(graph=g)`, "RuntimeError", "its own edge"},
 		{`kept = []; call(lambda s, d, e: kept.append(s.x) or s.x); kept[0] + 1`, "ValueError", "used outside"},
+		{`x[3]`, "IndexError", "3 is out of range for axis 0"},
+		{`x[0, 0]`, "IndexError", "too many"},
+		{`x[..., ...]`, "IndexError", "one ellipsis"},
+		{`x[[0, -1]]`, "IndexError", "-1 at position 1"},
+		{`x[x[:2] > 0]`, "IndexError", "does not fit"},
+		{`x[::0]`, "ValueError", "step"},
+		{`x[0.5]`, "TypeError", "an index must be"},
+		{`x[x]`, "TypeError", "not float32"},
+		{`x[:1.0]`, "TypeError", "a part of a slice"},
+		{`x[0] = 1`, "TypeError", "in place"},
+		{`x @ gf.ones([2, 2])`, "ValueError", "do not multiply"},
+		{`x @ 2`, "TypeError", "both sides"},
+		{`x.permute(0, 0)`, "ValueError", "permutation"},
+		{`gf.concat([])`, "ValueError", "at least one"},
+		{`gf.concat([x, gf.ones([3, 1])])`, "ValueError", "tensor 1 does not fit"},
+		{`gf.stack([x, x[1:]])`, "ValueError", "tensor 1 has shape [2]"},
+		{`x.segment_sum([0, 1, 2], 2)`, "IndexError", "2 at position 2"},
+		{`x.segment_sum([0], 2)`, "ValueError", "do not go with"},
+		{`gf.tensor([1j], gf.float32)`, "TypeError", "complex"},
+		{`call(lambda s, d, e: s.x[s.x > 0])`, "TypeError", "inside an edge or node function"},
+		{`call(lambda s, d, e: s.x.nonzero())`, "TypeError", "inside an edge or node function"},
+		{`call(lambda s, d, e: (s.x * x).argsort())`, "TypeError", "inside an edge or node function"},
+		{`call(lambda s, d, e: s.x, reducer=gf.online_softmax())`, "ValueError", "self.reducer(score, value)"},
+		{`call(lambda s, d, e: s.x, reducer=gf.Reducer())`, "TypeError", "needs the methods identity"},
+		{`r = gf.Reducer(); r.identity, r.combine = lambda: (0, 0), max; call(lambda s, d, e: s.x, reducer=r)`, "ValueError", "identity returns 2 values"},
+		{`r = gf.Reducer(); r.identity, r.combine = lambda: 0, lambda a, b: "c"; call(lambda s, d, e: s.x, reducer=r)`, "TypeError", "the result of combine()"},
+		{`call(lambda s, d, e: gf.autograd.grad(s.x * p[0], p))`, "TypeError", "inside the edge function"},
+		{`gf.autograd.grad(p, p)`, "ValueError", "needs a grad_output"},
+		{`gf.autograd.grad(p, p, x[:2])`, "ValueError", "grad_output has [2]"},
+		{`gf.autograd.grad(p.sum(), x)`, "ValueError", "does not require gradients"},
+		{`gf.autograd.grad(x.sum(), p)`, "ValueError", "allow_unused"},
+		{`gf.autograd.grad(p.argmax(), p)`, "TypeError", "int64 has no gradient"},
+		{`gf.autograd.grad(p.sum(), p, checkpoint="all")`, "ValueError", "auto, save, recompute"},
+		{`gf.autograd.value_and_grad(sum, 1)(x)`, "ValueError", "argnums has 1"},
+		{`gf.nn.Linear(0, 2)`, "ValueError", "must be positive"},
+		{`gf.nn.Linear(2, 2)(x)`, "ValueError", "takes 2 features"},
+		{`gf.nn.LayerNorm(1)(x)`, "ValueError", "takes 1 features"},
+		{`gf.nn.MLP([2])`, "ValueError", "two sizes"},
+		{`gf.nn.Module()(x)`, "TypeError", "needs a method forward"},
+		{`gf.nn.dropout(x, 1.5)`, "ValueError", "from 0 to 1"},
+		{`gf.nn.mse(x, x[:, None])`, "ValueError", "equal shapes"},
+		{`gf.nn.cross_entropy(x, x[0])`, "TypeError", "labels must be int32"},
+		{`gf.nn.cross_entropy(x, gf.tensor(0), reduction="all")`, "ValueError", "mean, sum or none"},
+		{`gf.optim.SGD([], 1)`, "ValueError", "no parameters"},
+		{`gf.optim.SGD([p * 2], 1)`, "ValueError", "no parameter"},
+		{`gf.optim.SGD([p, p], 1)`, "ValueError", "twice"},
+		{`gf.optim.Adam([p], betas=(0.9, 1))`, "ValueError", "betas[1]"},
+		{`gf.optim.Adam([p]).lr = -1`, "ValueError", "not negative"},
+		{`gf.optim.Adam([p]).step([x, x])`, "ValueError", "got 2 gradients"},
+		{`gf.optim.Adam([p]).step([x[:1]])`, "ValueError", "its gradient is"},
+		{`gf.jit(lambda: copy)()`, "TypeError", "may return tensors"},
 		{`gf.io.read_graph("bad.txt")`, "ValueError", "bad.txt:2: "},
 		{`gf.io.read_graph("absent.txt")`, "FileNotFoundError", "'absent.txt'"},
 		{`gf.save(x, "absent/x.npy")`, "FileNotFoundError", "absent"},

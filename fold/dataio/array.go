@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/x448/float16"
+
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/format"
@@ -84,6 +86,12 @@ func loaded(name string, stored format.Array) (Array, error) {
 		t = shaped(data, stored.Shape)
 	case []float64:
 		t = shaped(data, stored.Shape)
+	case []complex64:
+		t = shaped(data, stored.Shape)
+	case []complex128:
+		t = shaped(data, stored.Shape)
+	case []float16.Float16:
+		t = fold.FromFloats(fold.Float16, format.Widen(data), stored.Shape...)
 	}
 	return Array{Name: name, Tensor: t}, t.Err()
 }
@@ -158,8 +166,23 @@ func storable(ctx context.Context, array Array) (stored format.Array, err error)
 		stored.Data, err = fold.Values[float32](ctx, t)
 	case fold.Float64:
 		stored.Data, err = fold.Values[float64](ctx, t)
-	default:
-		err = fault.Type("a tensor of %s cannot be saved; convert it first", t.DType())
+	case fold.Complex64:
+		stored.Data, err = fold.Values[complex64](ctx, t)
+	case fold.Complex128:
+		stored.Data, err = fold.Values[complex128](ctx, t)
+	case fold.Float16:
+		stored.Data, err = narrowed(ctx, t, func(x float64) float16.Float16 { return float16.Fromfloat32(float32(x)) })
+	case fold.BFloat16: // NumPy has none, and float32 holds it exactly.
+		stored.Data, err = narrowed(ctx, t, func(x float64) float32 { return float32(x) })
 	}
 	return stored, err
+}
+
+func narrowed[T any](ctx context.Context, t *fold.Tensor, narrow func(float64) T) ([]T, error) {
+	wide, err := t.Float64s(ctx)
+	data := make([]T, len(wide))
+	for i, x := range wide {
+		data[i] = narrow(x)
+	}
+	return data, err
 }

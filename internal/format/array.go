@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/x448/float16"
 )
 
 // Array is a dense array in C order. An empty Shape is a scalar.
 type Array struct {
 	Shape []int
-	// Data is a []float32, []float64, []int32, []int64, []bool or []string.
+	// Data is a slice of float16.Float16, float32, float64, complex64, complex128, int32, int64, bool or string.
 	Data any
 }
 
@@ -19,7 +21,7 @@ type NamedArray struct {
 	Array
 }
 
-var errComplex = errors.New("complex values are not supported; save the real and imaginary parts separately")
+var errComplex = errors.New("complex values are not supported here; save the real and imaginary parts separately")
 
 // maxElements is far beyond any memory, and keeps byte counts within an int64.
 const maxElements = 1 << 40
@@ -43,6 +45,10 @@ func (a *Array) reals() ([]float64, error) {
 		return data, nil
 	case []float32:
 		return convert[float64](data), nil
+	case []float16.Float16:
+		return convert[float64](Widen(data)), nil
+	case []complex64, []complex128:
+		return nil, errComplex
 	case []int32:
 		return convert[float64](data), nil
 	case []int64:
@@ -70,8 +76,19 @@ func (a *Array) indices() ([]int64, error) {
 		return convert[int64](data), checkIndices(data, maxExactInteger-1)
 	case []float32:
 		return convert[int64](data), checkIndices(data, 1<<24-1)
+	case []float16.Float16:
+		return convert[int64](Widen(data)), checkIndices(Widen(data), 1<<11-1)
 	}
-	return nil, errors.New("expected integers, found strings or booleans")
+	return nil, errors.New("expected integers, found strings, booleans or complex numbers")
+}
+
+// Widen returns 16-bit floats as float32, exactly.
+func Widen(data []float16.Float16) []float32 {
+	wide := make([]float32, len(data))
+	for i, x := range data {
+		wide[i] = x.Float32()
+	}
+	return wide
 }
 
 type number interface {

@@ -54,11 +54,19 @@ func (d npyData) decode() (any, error) {
 	case "b1":
 		return readElements(d, func(b []byte) bool { return b[0] != 0 })
 	case "f2":
-		return readElements(d, func(b []byte) float32 { return float16.Frombits(order.Uint16(b)).Float32() })
+		return readElements(d, func(b []byte) float16.Float16 { return float16.Frombits(order.Uint16(b)) })
 	case "f4":
 		return readElements(d, func(b []byte) float32 { return math.Float32frombits(order.Uint32(b)) })
 	case "f8":
 		return readElements(d, func(b []byte) float64 { return math.Float64frombits(order.Uint64(b)) })
+	case "c8":
+		return readElements(d, func(b []byte) complex64 {
+			return complex(math.Float32frombits(order.Uint32(b)), math.Float32frombits(order.Uint32(b[4:])))
+		})
+	case "c16":
+		return readElements(d, func(b []byte) complex128 {
+			return complex(math.Float64frombits(order.Uint64(b)), math.Float64frombits(order.Uint64(b[8:])))
+		})
 	case "i1":
 		return readElements(d, func(b []byte) int32 { return int32(int8(b[0])) })
 	case "u1":

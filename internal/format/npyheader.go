@@ -99,14 +99,11 @@ func (h *npyHeader) parseType(descr string) error {
 	if parts[1] == ">" {
 		h.order = binary.BigEndian
 	}
-	switch h.kind {
-	case 'O':
+	if h.kind == 'O' {
 		return errors.New(pickleAdvice)
-	case 'c':
-		return errComplex
 	}
 	size, err := strconv.Atoi(parts[3])
-	if err != nil || size < 1 || size > maxItemSize || parts[0] != descr || !strings.ContainsRune("fiubSU", rune(h.kind)) {
+	if err != nil || size < 1 || size > maxItemSize || parts[0] != descr || !strings.ContainsRune("fciubSU", rune(h.kind)) {
 		return h.unsupportedType()
 	}
 	h.itemSize = size

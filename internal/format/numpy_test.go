@@ -42,7 +42,7 @@ func TestNumPyRefusals(t *testing.T) {
 		{rawNPY("<i8", []int{-1}, []byte{}), 0, "lacks a valid"},
 		{rawNPY("<i8", []int{1 << 32, 1 << 32}, []byte{}), 0, "impossible"},
 		{rawNPY("|O", nil, []byte{}), 0, "pickled"},
-		{rawNPY("<c8", nil, int64(0)), 0, "complex"},
+		{rawNPY("<c32", nil, [4]int64{}), 0, "not supported"},
 		{rawNPY("<M8[s]", nil, int64(0)), 0, "dtype"},
 		{rawNPY("<u8", nil, uint64(1<<63)), 0, "does not fit"},
 		{archive[:len(archive)-9], 0, "damaged"},

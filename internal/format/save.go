@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/x448/float16"
 )
 
 // SaveNPY writes array in NumPy's .npy format. The file appears whole or not at
@@ -57,6 +59,12 @@ func npyWriter(array Array) (func(io.Writer) error, error) {
 		return typedWriter(array.Shape, "<f4", data, writeFixedSize)
 	case []float64:
 		return typedWriter(array.Shape, "<f8", data, writeFixedSize)
+	case []float16.Float16:
+		return typedWriter(array.Shape, "<f2", data, writeFixedSize)
+	case []complex64:
+		return typedWriter(array.Shape, "<c8", data, writeFixedSize)
+	case []complex128:
+		return typedWriter(array.Shape, "<c16", data, writeFixedSize)
 	case []int32:
 		return typedWriter(array.Shape, "<i4", data, writeFixedSize)
 	case []int64:

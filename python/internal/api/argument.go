@@ -52,7 +52,7 @@ func (a argument) string() string { return as[string](a, "a str") }
 
 func (a argument) callable() Object { return as[Object](a, "a function") }
 
-func (a argument) tensor() *fold.Tensor { return stateOf[*tensor](a, "a tensor").Tensor }
+func (a argument) tensor() *fold.Tensor { return stateOf[*fold.Tensor](a, "a tensor") }
 
 func (a argument) graph() *fold.Graph { return stateOf[*fold.Graph](a, "a gf.Graph") }
 
@@ -66,8 +66,8 @@ func (a argument) dtype(fallback fold.DType) fold.DType {
 
 // int reads an int, or the value of an integer tensor with no axes.
 func (a argument) int() int {
-	if t, ok := holds[*tensor](a.value); ok && t.DType().IsInteger() && len(t.Shape()) == 0 {
-		return int(a.call.item(t.Tensor).(int64))
+	if t, ok := holds[*fold.Tensor](a.value); ok && t.DType().IsInteger() && len(t.Shape()) == 0 {
+		return int(a.call.item(t).(int64))
 	}
 	a.checkWidth()
 	return int(as[int64](a, "an int"))
@@ -88,6 +88,8 @@ func naturalDType(v Value) fold.DType {
 		return fold.Int64
 	case float64:
 		return fold.Float32
+	case complex128:
+		return fold.Complex64
 	}
 	return 0
 }
@@ -99,10 +101,21 @@ func (a argument) number() Value {
 	return a.value
 }
 
+// float reads a real number, or the value of a tensor of one.
+func (a argument) float() float64 {
+	if t, ok := holds[*fold.Tensor](a.value); ok {
+		return asFloat(a.call.item(t))
+	}
+	if naturalDType(a.number()).IsComplex() {
+		a.refuse("a real number")
+	}
+	return asFloat(a.value)
+}
+
 // asOperand returns a tensor or a number, or nil if the argument is neither.
 func (a argument) asOperand() fold.Operand {
-	if t, ok := holds[*tensor](a.value); ok {
-		return t.Tensor
+	if t, ok := holds[*fold.Tensor](a.value); ok {
+		return t
 	}
 	if a.checkWidth(); naturalDType(a.value) == 0 {
 		return nil
@@ -149,6 +162,21 @@ func (a argument) sequence() ([]Value, bool) {
 // at names an item of the argument.
 func (a argument) at(key any, item Value) argument {
 	return argument{a.call, fmt.Sprintf("%s[%#v]", a.name, key), item}
+}
+
+// tensors reads a list or tuple of tensors; if optional is set, None gives nil.
+func (a argument) tensors(optional bool) []*fold.Tensor {
+	items, ok := a.sequence()
+	if !ok {
+		a.refuse("a list or tuple of tensors")
+	}
+	tensors := make([]*fold.Tensor, len(items))
+	for i, item := range items {
+		if item != nil || !optional {
+			tensors[i] = a.at(i, item).tensor()
+		}
+	}
+	return tensors
 }
 
 // ints reads a sequence of ints, or one int.

@@ -15,7 +15,9 @@ type ErrorClass string
 
 // The exceptions that the API raises.
 const (
-	AttributeError    ErrorClass = "AttributeError"
+	AttributeError ErrorClass = "AttributeError"
+	// IndexError is raised as a class that is also a ValueError.
+	IndexError        ErrorClass = "IndexError"
 	KeyboardInterrupt ErrorClass = "KeyboardInterrupt"
 	KeyError          ErrorClass = "KeyError"
 	MemoryError       ErrorClass = "MemoryError"
@@ -86,7 +88,7 @@ var errorClasses = []struct {
 	kind  error
 	class ErrorClass
 }{
-	{fold.ErrValue, ValueError}, {fold.ErrType, TypeError}, {fold.ErrField, AttributeError},
+	{fold.ErrIndex, IndexError}, {fold.ErrValue, ValueError}, {fold.ErrType, TypeError}, {fold.ErrField, AttributeError},
 	{fold.ErrKey, KeyError}, {fold.ErrMemory, MemoryError},
 }
 

@@ -83,13 +83,13 @@ func arrayValue(array dataio.Array) Value {
 
 func save(c *call) Value {
 	value := c.arg("value")
-	t, isTensor := holds[*tensor](value.value)
+	t, isTensor := holds[*fold.Tensor](value.value)
 	if _, isDict := value.opened().(Dict); !isTensor && !isDict {
 		value.refuse("a tensor or a dict")
 	}
 	path := c.arg("path").string()
 	if isTensor {
-		check(dataio.Save(c.ctx(), path, t.Tensor))
+		check(dataio.Save(c.ctx(), path, t))
 		return nil
 	}
 	var arrays []dataio.Array
@@ -105,7 +105,7 @@ func member(name string, item argument) dataio.Array {
 	}
 	items, ok := item.sequence()
 	if !ok {
-		return dataio.Array{Name: name, Tensor: stateOf[*tensor](item, "a tensor, a str or a list of str").Tensor}
+		return dataio.Array{Name: name, Tensor: stateOf[*fold.Tensor](item, "a tensor, a str or a list of str")}
 	}
 	text := &dataio.Text{Shape: []int{len(items)}, Strings: make([]string, len(items))}
 	for i, each := range items {

@@ -53,7 +53,7 @@ func nodeCount(a argument, option func(int) fold.GraphOption) []fold.GraphOption
 
 // indices reads a list of ints or a vector of integers.
 func indices(a argument) []int64 {
-	if t, ok := holds[*tensor](a.value); ok {
+	if t, ok := holds[*fold.Tensor](a.value); ok {
 		if len(t.Shape()) != 1 {
 			raise(ValueError, "%s must have one axis, but has shape %s", a.name, showShape(t.Shape()))
 		}

@@ -5,7 +5,7 @@ import "context"
 // A Value is a Python value as it crosses between a host and the API.
 //
 // From the host come nil (None), bool, int64, *big.Int, float64, complex128,
-// string, *Instance, and an Object for everything else. To the host go those,
+// string, Slice, Ellipsis, *Instance, and an Object for everything else. To the host go those,
 // Tuple, List, Dict and NotImplemented.
 type Value = any
 
@@ -21,6 +21,12 @@ type (
 
 // An Entry is an item of a Dict. On the way to the host, its Key is a string.
 type Entry struct{ Key, Value Value }
+
+// A Slice is a Python slice.
+type Slice struct{ Start, Stop, Step Value }
+
+// Ellipsis is Python's "...".
+type Ellipsis struct{}
 
 // NotImplemented is what an operator returns to decline an operand.
 type NotImplemented struct{}
@@ -62,6 +68,8 @@ type Host interface {
 	Call(callee Object, args ...Value) (Value, error)
 	// Signature reports false for an object that it cannot inspect.
 	Signature(callee Object) (Signature, bool)
+	// Iterator makes a Python iterator over so many items.
+	Iterator(count int, item func(i int) (Value, error)) Object
 	// Format is Python's format.
 	Format(v Value, spec string) (string, error)
 	// TypeName is the name of a value's class.

@@ -9,9 +9,12 @@ func maker(opening, doc string, build func(c *call, dtype argument) *fold.Tensor
 		if device := c.arg("device"); device.given() {
 			checkDevice(device)
 		}
-		t := &tensor{Tensor: build(c, c.arg("dtype")), requiresGrad: c.arg("requires_grad").bool()}
-		if check(t.Err()); t.requiresGrad && !t.DType().IsFloat() {
-			raise(TypeError, "requires_grad needs a float dtype, not %s", t.DType())
+		t := build(c, c.arg("dtype"))
+		if c.arg("requires_grad").bool() {
+			if check(t.Err()); !t.DType().IsFloat() && !t.DType().IsComplex() {
+				raise(TypeError, "requires_grad needs a float dtype, not %s", t.DType())
+			}
+			return t.RequiresGrad()
 		}
 		return t
 	})
@@ -19,9 +22,9 @@ func maker(opening, doc string, build func(c *call, dtype argument) *fold.Tensor
 
 func makers() []*Function {
 	return []*Function{
-		maker("tensor(data: Any", "A tensor from a number, nested lists or a tensor.", func(c *call, dtype argument) *fold.Tensor {
-			if t, ok := holds[*tensor](c.first().value); ok {
-				return t.AsType(dtype.dtype(t.DType()))
+		maker("tensor(data: Any", "A tensor from a number, nested lists or the value of a tensor.", func(c *call, dtype argument) *fold.Tensor {
+			if t, ok := holds[*fold.Tensor](c.first().value); ok {
+				return t.Detach().AsType(dtype.dtype(t.DType()))
 			}
 			data := flatten(c.first())
 			return data.tensor(dtype.dtype(data.natural))
@@ -32,7 +35,7 @@ func makers() []*Function {
 		maker("ones(shape: Sizes", "A tensor of ones.", func(c *call, dtype argument) *fold.Tensor {
 			return fold.Ones(dtype.dtype(fold.Float32), c.arg("shape").ints()...)
 		}),
-		maker("full(shape: Sizes, value: float", "A tensor with one number throughout.", func(c *call, dtype argument) *fold.Tensor {
+		maker("full(shape: Sizes, value: complex", "A tensor with one number throughout.", func(c *call, dtype argument) *fold.Tensor {
 			value := c.arg("value").number()
 			return fold.Full(dtype.dtype(naturalDType(value)), value, c.arg("shape").ints()...)
 		}),
@@ -55,30 +58,28 @@ func randomMakers() []*Function {
 	const seeded = "shape: Sizes, seed: int | None = None"
 	return []*Function{
 		def("seed(n: int) -> None", "Fixes the draws that have no seed of their own.", func(c *call) Value {
-			c.seeds.Seed(uint64(c.arg("n").int()), 0)
+			c.random.Seed(uint64(c.arg("n").int()))
 			return nil
 		}),
-		maker("rand("+seeded, "Uniform draws from [0, 1).", func(c *call, dtype argument) *fold.Tensor {
-			return fold.Rand(dtype.dtype(fold.Float32), seedOf(c), c.arg("shape").ints()...)
-		}),
-		maker("randn("+seeded, "Draws from the standard normal distribution.", func(c *call, dtype argument) *fold.Tensor {
-			return fold.Randn(dtype.dtype(fold.Float32), seedOf(c), c.arg("shape").ints()...)
-		}),
+		maker("rand("+seeded, "Uniform draws from [0, 1).", floatDraws(fold.Rand, (*fold.Stream).Rand)),
+		maker("randn("+seeded, "Draws from the standard normal distribution.", floatDraws(fold.Randn, (*fold.Stream).Randn)),
 		maker("randint(low: int, high: int, "+seeded, "Whole numbers drawn from [low, high).", func(c *call, dtype argument) *fold.Tensor {
-			low, high := int64(c.arg("low").int()), int64(c.arg("high").int())
-			return fold.RandInt(dtype.dtype(fold.Int64), seedOf(c), low, high, c.arg("shape").ints()...)
+			d, low, high, shape := dtype.dtype(fold.Int64), int64(c.arg("low").int()), int64(c.arg("high").int()), c.arg("shape").ints()
+			if seed := c.arg("seed"); seed.given() {
+				return fold.RandInt(d, uint64(seed.int()), low, high, shape...)
+			}
+			return c.random.RandInt(d, low, high, shape...)
 		}),
 	}
 }
 
-// seedOf returns the call's own seed, or the next of the session's.
-func seedOf(c *call) uint64 {
-	if seed := c.arg("seed"); seed.given() {
-		return uint64(seed.int())
+func floatDraws(
+	seeded func(fold.DType, uint64, ...int) *fold.Tensor, fresh func(*fold.Stream, fold.DType, ...int) *fold.Tensor,
+) func(*call, argument) *fold.Tensor {
+	return func(c *call, dtype argument) *fold.Tensor {
+		if seed := c.arg("seed"); seed.given() {
+			return seeded(dtype.dtype(fold.Float32), uint64(seed.int()), c.arg("shape").ints()...)
+		}
+		return fresh(c.random, dtype.dtype(fold.Float32), c.arg("shape").ints()...)
 	}
-	if c.recording > 0 {
-		raise(RuntimeError, "gf.%s inside an edge or node function would give every edge or node the same draw; "+
-			"draw outside and pass the result as a field, or give seed= to share one draw", c.function.Name)
-	}
-	return c.seeds.Uint64()
 }

@@ -15,17 +15,30 @@ func modules() []*Module {
 		{
 			Name: "graphfold", Doc: "A compiler for message passing on graphs.",
 			Constants: append(dtypeConstants(), Constant{"__version__", "str", version.Number}),
-			Classes:   []*Class{dtypeClass(), tensorClass(), graphClass(), reducerClass(), fieldsClass()},
-			Functions: slices.Concat(makers(), randomMakers(), pointwiseFunctions(), readFunctions(), reducers(), arrayFiles()),
-			Sources:   []Source{source("passing", "MessagePassing")},
+			Classes:   []*Class{dtypeClass(), tensorClass(), graphClass(), fieldsClass()},
+			Functions: slices.Concat(makers(), randomMakers(), pointwiseFunctions(), readFunctions(), arrayFiles()),
+			Sources: []Source{
+				source("module"), source("reducers", "Reducer", "sum", "mean", "max", "min", "prod", "online_softmax"),
+				source("passing", "MessagePassing"), source("jit", "jit"),
+			},
 		},
+		{
+			Name: "graphfold.autograd", Doc: "Gradients of any order.",
+			Functions: gradientFunctions(), Sources: []Source{source("autograd", "value_and_grad")},
+		},
+		{
+			Name: "graphfold.nn", Doc: "Layers and losses.",
+			Functions: nnFunctions(), Sources: []Source{source("nn", "Module", "Linear", "MLP", "LayerNorm")},
+		},
+		{Name: "graphfold.optim", Doc: "Optimizers.", Sources: []Source{source("optim", "Optimizer", "SGD", "Adam")}},
 		{
 			Name: "graphfold.io", Doc: "Readers of graph files.",
 			Classes: []*Class{graphDataClass(), matrixClass()}, Functions: graphFiles(),
 		},
 		{
 			Name: "graphfold._native", Doc: "What the parts written in Python need from those written in Go.",
-			Classes: []*Class{kernelClass()}, Functions: passingSupport(),
+			Classes:   []*Class{kernelClass(), reducerClass(), optimizerClass(), jittedClass()},
+			Functions: slices.Concat(passingSupport(), reducerSupport(), gradientSupport(), nnSupport(), optimizerSupport(), jitSupport()),
 		},
 	}
 }
@@ -113,7 +126,7 @@ func property[State any](name, annotation, doc string, get func(State) Value) *F
 
 func dtypeConstants() []Constant {
 	var constants []Constant
-	for _, d := range gftensor.DTypes() {
+	for _, d := range append(gftensor.DTypes(), gftensor.Complex64, gftensor.Complex128) {
 		constants = append(constants, Constant{d.String(), "DType", d})
 	}
 	return constants

@@ -60,9 +60,7 @@ func (f *flattened) collect(v Value, position []int) {
 	depth, dtype := len(position), naturalDType(v)
 	if dtype != 0 && depth == len(f.shape) {
 		f.numbers = append(f.numbers, v)
-		if f.natural == fold.Bool || dtype.IsFloat() {
-			f.natural = dtype
-		}
+		f.natural = max(f.natural, dtype)
 		return
 	}
 	items, isList := argument{call: f.root.call, value: v}.sequence()
@@ -94,6 +92,9 @@ func (f *flattened) name(position []int) string {
 }
 
 func (f *flattened) tensor(dtype fold.DType) *fold.Tensor {
+	if f.natural.IsComplex() && !dtype.IsComplex() {
+		raise(TypeError, "%s holds complex numbers, which %s cannot hold", f.root.name, dtype)
+	}
 	if len(f.shape) == 0 {
 		return fold.Full(dtype, f.numbers[0])
 	}
@@ -104,10 +105,16 @@ func (f *flattened) tensor(dtype fold.DType) *fold.Tensor {
 		return converted(f, func(i int) int32 { return int32(f.whole(i, dtype)) })
 	case fold.Int64:
 		return converted(f, func(i int) int64 { return f.whole(i, dtype) })
-	case fold.Float32:
-		return converted(f, func(i int) float32 { return float32(asFloat(f.numbers[i])) })
+	case fold.Complex64:
+		return converted(f, func(i int) complex64 { return complex64(asComplex(f.numbers[i])) })
+	case fold.Complex128:
+		return converted(f, func(i int) complex128 { return asComplex(f.numbers[i]) })
 	}
-	return converted(f, func(i int) float64 { return asFloat(f.numbers[i]) }).AsType(dtype)
+	floats := make([]float64, len(f.numbers))
+	for i, number := range f.numbers {
+		floats[i] = asFloat(number)
+	}
+	return fold.FromFloats(dtype, floats, f.shape...)
 }
 
 func converted[T fold.Element](f *flattened, element func(i int) T) *fold.Tensor {
@@ -144,8 +151,17 @@ func asFloat(number Value) float64 {
 			return 1
 		}
 		return 0
+	case complex128:
+		raise(TypeError, "a complex number cannot become a real one; take its real part or its magnitude")
 	}
 	return number.(float64)
+}
+
+func asComplex(number Value) complex128 {
+	if z, ok := number.(complex128); ok {
+		return z
+	}
+	return complex(asFloat(number), 0)
 }
 
 // nest arranges elements, numbered in row-major order, as nested lists.

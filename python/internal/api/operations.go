@@ -44,6 +44,13 @@ func operators() []*Function {
 			operator("le", (*fold.Tensor).LessEqual),
 			operator("gt", (*fold.Tensor).Greater),
 			operator("ge", (*fold.Tensor).GreaterEqual),
+			operator("matmul", func(t *fold.Tensor, x fold.Operand) *fold.Tensor {
+				u, ok := x.(*fold.Tensor)
+				if !ok {
+					raise(TypeError, "@ needs a tensor on both sides; multiply by a number with *")
+				}
+				return t.Matmul(u)
+			}),
 			prefix("neg", (*fold.Tensor).Neg),
 			prefix("pos", func(t *fold.Tensor) *fold.Tensor { return t }),
 			prefix("abs", (*fold.Tensor).Abs),
@@ -114,6 +121,13 @@ func pointwiseTable() []pointwise {
 		unary("silu", "x * sigmoid(x).", (*fold.Tensor).Silu),
 		unary("gelu", "x * (1 + erf(x / sqrt(2))) / 2.", (*fold.Tensor).Gelu),
 		unary("softplus", "log(1 + exp(x)).", (*fold.Tensor).Softplus),
+		unary("conj", "The complex conjugate.", (*fold.Tensor).Conj),
+		unary("real", "The real part.", (*fold.Tensor).Real),
+		unary("imag", "The imaginary part.", (*fold.Tensor).Imag),
+		unary("angle", "The argument of a complex number, from -pi to pi.", (*fold.Tensor).Angle),
+		{"matmul", ", other: Tensor", "The product of vectors, matrices or batches of matrices, as in NumPy.", func(c *call) Value {
+			return c.first().tensor().Matmul(c.arg("other").tensor())
+		}},
 		binary("maximum", "The larger of the two, or NaN if either is.", commuting((*fold.Tensor).Maximum)),
 		binary("minimum", "The smaller of the two, or NaN if either is.", commuting((*fold.Tensor).Minimum)),
 		{"leaky_relu", ", slope: Operand = 0.01", "x where it is positive, and slope * x elsewhere.", func(c *call) Value {
@@ -146,7 +160,15 @@ func pointwiseFunctions() []*Function {
 	return append(declarePointwise("x: Operand"),
 		def("where(mask: Operand, a: Operand, b: Operand) -> Tensor", "a where the mask holds, and b elsewhere.", func(c *call) Value {
 			return fold.Where(c.arg("mask").operand(), c.arg("a").operand(), c.arg("b").operand())
-		}))
+		}),
+		joining("concat", "Joins tensors along one of their axes.", fold.Concat),
+		joining("stack", "Joins tensors of one shape along a new axis.", fold.Stack))
+}
+
+func joining(name, doc string, join func([]*fold.Tensor, int) *fold.Tensor) *Function {
+	return def(name+"(tensors: Sequence[Tensor], axis: int = 0, *, dim: int | None = None) -> Tensor", doc, func(c *call) Value {
+		return join(c.first().tensors(false), c.either("axis", "dim").int())
+	})
 }
 
 func reductions() []*Function {

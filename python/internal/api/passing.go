@@ -6,29 +6,6 @@ import (
 	"github.com/graphfold/graphfold/fold"
 )
 
-func reducerClass() *Class {
-	return class[fold.Reducer]("Reducer", "How the messages of a row combine.", []*Function{
-		def("__repr__(self) -> str", "", func(c *call) Value { return fmt.Sprintf("<reducer %s>", self[fold.Reducer](c)) }),
-	})
-}
-
-func reducers() []*Function {
-	withEmpty := func(name, doc string, reducer func(empty any) fold.Reducer) *Function {
-		return def(name+"(empty: float = 0) -> Reducer", doc+"; a row with no edge gives empty.", func(c *call) Value {
-			if _, ok := holds[*tensor](c.first().value); ok {
-				raise(TypeError, "gf.%s makes a reducer, and its empty is a plain number; to reduce a tensor, write t.%[1]s()", name)
-			}
-			return reducer(c.first().number())
-		})
-	}
-	return []*Function{
-		def("sum() -> Reducer", "Adds messages; a row with no edge gives 0.", func(*call) Value { return fold.Sum() }),
-		withEmpty("mean", "Averages messages", fold.Mean),
-		withEmpty("max", "Takes the largest message", fold.Max),
-		withEmpty("min", "Takes the smallest message", fold.Min),
-	}
-}
-
 // fieldsClass has no ordinary attribute, so that any name can be a field's.
 func fieldsClass() *Class {
 	get := func(c *call) Value { return self[fold.Fields](c).Get(c.arg("name").string()) }
@@ -67,6 +44,12 @@ func kernelClass() *Class {
 	return class[*fold.MessagePassing]("Kernel", "The calls of one MessagePassing.", []*Function{
 		def("call(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, reducer: Any, message: Any, update: Any) -> Any",
 			"Records message(src, dst, edge) and, unless it is None, update(dst, aggregate) on a graph.", callKernel),
+		def("messages(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, message: Any) -> Any",
+			"Records message(src, dst, edge), and gives its results for every edge.", func(c *call) Value {
+				k, shape := c.prepare()
+				defer forget(k)
+				return shape.of(must(k.Messages(inputs(c))))
+			}),
 		def("explain(self) -> str", "", func(c *call) Value { return must(kernel(c).Explain(c.ctx())) }),
 		def("ir(self, stage: str) -> str", "", func(c *call) Value { return must(kernel(c).IR(c.ctx(), c.arg("stage").string())) }),
 		def("code(self, kind: str) -> str", "", func(c *call) Value { return must(kernel(c).Code(c.ctx(), c.arg("kind").string())) }),
@@ -77,60 +60,89 @@ func kernelClass() *Class {
 	})
 }
 
-func callKernel(c *call) Value {
-	k := self[*fold.MessagePassing](c)
-	if k.Edge != nil {
-		raise(RuntimeError, "%s is called from its own edge or node function", k.Name)
+// A tupling says whether a script's function gave a tuple, or one value.
+type tupling bool
+
+// items returns the values of a function's result, and notes its form.
+func (t *tupling) items(result argument) []argument {
+	values, ok := result.sequence()
+	if *t = tupling(ok); !ok {
+		return []argument{result}
 	}
-	defer func() { k.Edge, k.NodeTuple = nil, nil }()
-	k.Reducer = stateOf[fold.Reducer](c.arg("reducer"), "gf.sum(), gf.mean(), gf.max() or gf.min()")
-	k.Edge = func(src, dst, edge fold.Fields) *fold.Tensor {
-		return c.record("edge", c.arg("message"), Tuple{src, dst, edge}, oneTensor)[0]
+	items := make([]argument, len(values))
+	for i, value := range values {
+		items[i] = result.at(i, value)
 	}
-	returnsTuple := false
-	if update := c.arg("update"); update.given() {
-		k.NodeTuple = func(dst fold.Fields, aggregate *fold.Tensor) []*fold.Tensor {
-			return c.record("node", update, Tuple{dst, aggregate}, func(result argument) (tensors []*fold.Tensor) {
-				var items []Value
-				if items, returnsTuple = result.sequence(); !returnsTuple {
-					return oneTensor(result)
-				}
-				for i, item := range items {
-					tensors = append(tensors, result.at(i, item).lifted())
-				}
-				return tensors
-			})
-		}
-	}
-	results := must(k.CallTuple(fold.Inputs{
-		Graph: c.arg("graph").graph(),
-		Src:   fieldData(c.arg("src")), Dst: fieldData(c.arg("dst")), Edge: fieldData(c.arg("edge")), NData: fieldData(c.arg("ndata")),
-	}))
-	if !returnsTuple {
-		return results[0]
-	}
-	tuple := make(Tuple, len(results))
-	for i, result := range results {
-		tuple[i] = result
-	}
-	return tuple
+	return items
 }
 
-func oneTensor(result argument) []*fold.Tensor { return []*fold.Tensor{result.lifted()} }
+func (t *tupling) of(tensors []*fold.Tensor) Value {
+	if len(tensors) == 1 && !*t {
+		return tensors[0]
+	}
+	return tensors
+}
 
-// record runs a script's function of one edge or node for fold, and reads its
-// result. An exception goes back through fold as a failed tensor.
-func (c *call) record(name string, function argument, args Tuple, read func(argument) []*fold.Tensor) (results []*fold.Tensor) {
-	c.recording++
-	defer func() { c.recording-- }()
+// prepare gives the kernel its edge function. The tupling follows the last of its functions to have run.
+func (c *call) prepare() (*fold.MessagePassing, *tupling) {
+	k, last := self[*fold.MessagePassing](c), new(tupling)
+	if k.EdgeTuple != nil {
+		raise(RuntimeError, "%s is called from its own edge or node function", k.Name)
+	}
+	k.EdgeTuple = func(src, dst, edge fold.Fields) []*fold.Tensor {
+		return c.record("edge", c.arg("message"), Tuple{src, dst, edge}, last)
+	}
+	return k, last
+}
+
+func forget(k *fold.MessagePassing) { k.EdgeTuple, k.NodeOfTuple, k.Reducer = nil, nil, fold.Sum() }
+
+func inputs(c *call) fold.Inputs {
+	return fold.Inputs{
+		Graph: c.arg("graph").graph(),
+		Src:   fieldData(c.arg("src")), Dst: fieldData(c.arg("dst")), Edge: fieldData(c.arg("edge")), NData: fieldData(c.arg("ndata")),
+	}
+}
+
+func callKernel(c *call) Value {
+	k, last := c.prepare()
+	defer forget(k)
+	k.Reducer = c.reducer(c.arg("reducer"), last)
+	// A softmax makes one value of two messages.
+	merges := k.Reducer == fold.OnlineSoftmax()
+	aggregate := func(totals []*fold.Tensor) Value {
+		if merges {
+			return totals[0]
+		}
+		return last.of(totals)
+	}
+	update := c.arg("update")
+	if !update.given() {
+		return aggregate(must(k.CallTuple(inputs(c))))
+	}
+	k.NodeOfTuple = func(dst fold.Fields, totals []*fold.Tensor) []*fold.Tensor {
+		return c.record("node", update, Tuple{dst, aggregate(totals)}, last)
+	}
+	return last.of(must(k.CallTuple(inputs(c))))
+}
+
+// back calls a script's function for fold, and reads each of its results. An exception goes through fold as a failed tensor.
+func back[T any](c *call, name string, function argument, args Tuple, form *tupling, read func(argument) T) (results []T) {
 	err := attempt(func() {
 		c.exportEach(args)
-		results = read(argument{c, "the result of " + name + "()", fromHost(c.host.Call(function.callable(), args...))})
+		for _, item := range form.items(argument{c, "the result of " + name + "()", fromHost(c.host.Call(function.callable(), args...))}) {
+			results = append(results, read(item))
+		}
 	})
 	if err != nil {
-		return []*fold.Tensor{fold.Failed(err)}
+		return []T{any(fold.Failed(err)).(T)}
 	}
 	return results
+}
+
+// record is back for a function that gives tensors.
+func (c *call) record(name string, function argument, args Tuple, form *tupling) []*fold.Tensor {
+	return back(c, name, function, args, form, argument.lifted)
 }
 
 func fieldData(a argument) fold.Data {

@@ -19,7 +19,7 @@ const (
 const printOpening = "tensor("
 
 // show is a tensor's repr. It computes the value, unless the tensor is symbolic and has none.
-func (s *Session) show(t *tensor) string {
+func (s *Session) show(t *fold.Tensor) string {
 	p := printer{shape: t.Shape(), dtype: t.DType()}
 	p.abridged = product(p.shape) > maxPrinted
 	p.WriteString(printOpening)
@@ -30,14 +30,14 @@ func (s *Session) show(t *tensor) string {
 	case empty:
 		p.WriteString("[]")
 	default:
-		p.element = s.elements(t.Tensor)
+		p.element = s.elements(t)
 		p.block(0, 0)
 	}
 	if t.Symbolic() || empty || p.abridged {
 		p.WriteString(", shape=" + showShape(p.shape))
 	}
 	p.WriteString(", dtype=" + p.dtype.String())
-	if t.requiresGrad {
+	if t.Tracked() {
 		p.WriteString(", requires_grad=True")
 	}
 	return p.String() + ")"
@@ -86,6 +86,10 @@ func product(sizes []int) int {
 
 // showNumber writes a number as Python does, with the fewest digits that identify it in its dtype.
 func showNumber(number Value, dtype fold.DType) string {
+	bits := 32
+	if dtype == fold.Float64 || dtype == fold.Complex128 {
+		bits = 64
+	}
 	switch x := number.(type) {
 	case bool:
 		if x {
@@ -93,11 +97,13 @@ func showNumber(number Value, dtype fold.DType) string {
 		}
 		return "False"
 	case float64:
-		bits := 32
-		if dtype == fold.Float64 {
-			bits = 64
-		}
 		return showFloat(x, bits)
+	case complex128:
+		imaginary := showFloat(imag(x), bits)
+		if imaginary[0] != '-' {
+			imaginary = "+" + imaginary
+		}
+		return showFloat(real(x), bits) + imaginary + "j"
 	}
 	return fmt.Sprint(number)
 }

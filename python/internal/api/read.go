@@ -11,13 +11,8 @@ import (
 func readFunctions() []*Function {
 	return []*Function{
 		def("realize(*tensors: Tensor) -> tuple[Tensor, ...]", "Computes several tensors in one program, and returns them.", func(c *call) Value {
-			given := c.first().value.(Tuple)
-			tensors := make([]*fold.Tensor, len(given))
-			for i, item := range given {
-				tensors[i] = c.first().at(i, item).tensor()
-			}
-			check(fold.Realize(c.ctx(), tensors...))
-			return given
+			check(fold.Realize(c.ctx(), c.first().tensors(false)...))
+			return c.first().value
 		}),
 	}
 }
@@ -35,7 +30,8 @@ func readMethods() []*Function {
 			return nest(t.Shape(), c.elements(t))
 		}),
 		def("item(self) -> Any", "The only element, as a Python number.", item),
-		def("__bool__(self) -> bool", "", func(c *call) Value { return asFloat(item(c)) != 0 }),
+		def("__bool__(self) -> bool", "", func(c *call) Value { return asComplex(item(c)) != 0 }),
+		def("__complex__(self) -> complex", "", func(c *call) Value { return asComplex(item(c)) }),
 		def("__float__(self) -> float", "", func(c *call) Value { return asFloat(item(c)) }),
 		def("__int__(self) -> int", "", func(c *call) Value { return truncated(item(c)) }),
 		def("__index__(self) -> int", "", func(c *call) Value {
@@ -44,12 +40,12 @@ func readMethods() []*Function {
 			}
 			return item(c)
 		}),
-		def("__repr__(self) -> str", "", func(c *call) Value { return c.show(self[*tensor](c)) }),
+		def("__repr__(self) -> str", "", func(c *call) Value { return c.show(self[*fold.Tensor](c)) }),
 		def("__format__(self, spec: str) -> str", "", func(c *call) Value {
 			if spec := c.arg("spec").string(); spec != "" {
 				return fromHost(c.host.Format(item(c), spec))
 			}
-			return c.show(self[*tensor](c))
+			return c.show(self[*fold.Tensor](c))
 		}),
 	}
 }
@@ -59,6 +55,11 @@ func (s *Session) elements(t *fold.Tensor) func(i int) Value {
 	switch dtype := t.DType(); {
 	case dtype == fold.Bool:
 		return indexer(must(fold.Values[bool](s.ctx(), t)))
+	case dtype == fold.Complex64:
+		values := must(fold.Values[complex64](s.ctx(), t))
+		return func(i int) Value { return complex128(values[i]) }
+	case dtype == fold.Complex128:
+		return indexer(must(fold.Values[complex128](s.ctx(), t)))
 	case dtype.IsInteger():
 		return indexer(must(t.Int64s(s.ctx())))
 	}

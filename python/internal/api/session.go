@@ -16,16 +16,16 @@ type Session struct {
 	host    Host
 	classes map[reflect.Type]*Class
 	dtypes  map[fold.DType]*Instance
-	// seeds gives a seed to each random draw that has none.
-	seeds *rand.PCG
-	// recording counts the edge and node functions that are running.
-	recording int
+	// random gives the draws that have no seed.
+	random *fold.Stream
+	// recording is the context of the jitted function that is running, or nil.
+	recording context.Context
 }
 
 // NewSession returns the API for one interpreter.
 func NewSession(host Host) *Session {
 	s := &Session{
-		Modules: modules(), host: host, seeds: rand.NewPCG(rand.Uint64(), 0),
+		Modules: modules(), host: host, random: fold.NewStream(rand.Uint64()),
 		classes: map[reflect.Type]*Class{}, dtypes: map[fold.DType]*Instance{},
 	}
 	for _, m := range s.Modules {
@@ -44,19 +44,29 @@ func NewSession(host Host) *Session {
 // Invoke calls a function of the session's modules. Its error is an
 // *Exception, or one that the Host returned.
 func (s *Session) Invoke(f *Function, args []Value, keywords []Keyword) (result Value, err error) {
-	err = attempt(func() { result = s.export(f.body(&call{s, f, f.bind(args, keywords)})) })
+	return s.answer(func() Value { return f.body(&call{s, f, f.bind(args, keywords)}) })
+}
+
+// answer runs a body for the host.
+func (s *Session) answer(body func() Value) (result Value, err error) {
+	err = attempt(func() { result = s.export(body()) })
 	if err != nil {
 		return nil, forHost(err)
 	}
 	return result, nil
 }
 
-func (s *Session) ctx() context.Context { return s.host.Context() }
+func (s *Session) ctx() context.Context {
+	if s.recording != nil {
+		return s.recording
+	}
+	return s.host.Context()
+}
 
 // export turns what a body returns into a Value for the host. It changes containers in place.
 func (s *Session) export(v any) Value {
 	switch v := v.(type) {
-	case nil, bool, int64, float64, string, *Instance, Object:
+	case nil, bool, int64, float64, complex128, string, *Instance, Object:
 		return v
 	case int:
 		return int64(v)
@@ -64,13 +74,19 @@ func (s *Session) export(v any) Value {
 		s.exportEach(v)
 	case List:
 		s.exportEach(v)
+	case []*fold.Tensor:
+		tuple := make(Tuple, len(v))
+		for i, t := range v {
+			if t != nil {
+				tuple[i] = s.export(t)
+			}
+		}
+		return tuple
 	case Dict:
 		for i := range v {
 			v[i].Value = s.export(v[i].Value)
 		}
 	case *fold.Tensor:
-		return s.export(&tensor{Tensor: v})
-	case *tensor:
 		check(v.Err())
 		v.At(s.host.Position())
 	case fold.DType:

@@ -6,15 +6,9 @@ import (
 	"github.com/graphfold/graphfold/fold"
 )
 
-// A tensor is the state of a gf.Tensor.
-type tensor struct {
-	*fold.Tensor
-	requiresGrad bool
-}
-
 func tensorClass() *Class {
-	return class[*tensor]("Tensor", "An array whose value is computed when it is read.",
-		tensorAttributes(), operators(), pointwiseMethods(), reductions(), shapingMethods(), readMethods(), inspectionMethods())
+	return class[*fold.Tensor]("Tensor", "An array whose value is computed when it is read.",
+		tensorAttributes(), operators(), linearMethods(), indexingMethods(), pointwiseMethods(), reductions(), shapingMethods(), readMethods(), inspectionMethods())
 }
 
 func dtypeClass() *Class {
@@ -26,18 +20,19 @@ func dtypeClass() *Class {
 
 func tensorAttributes() []*Function {
 	return []*Function{
-		property("shape", "tuple[int, ...]", "The sizes of the axes.", func(t *tensor) Value {
+		property("shape", "tuple[int, ...]", "The sizes of the axes.", func(t *fold.Tensor) Value {
 			var sizes Tuple
 			for _, size := range t.Shape() {
 				sizes = append(sizes, size)
 			}
 			return sizes
 		}),
-		property("ndim", "int", "The number of axes.", func(t *tensor) Value { return len(t.Shape()) }),
-		property("dtype", "DType", "The type of the elements.", func(t *tensor) Value { return t.DType() }),
-		property("device", "str", "Where the value lives.", func(*tensor) Value { return onlyDevice }),
-		property("requires_grad", "bool", "Whether the tensor was made with requires_grad=True.",
-			func(t *tensor) Value { return t.requiresGrad }),
+		property("ndim", "int", "The number of axes.", func(t *fold.Tensor) Value { return len(t.Shape()) }),
+		property("dtype", "DType", "The type of the elements.", func(t *fold.Tensor) Value { return t.DType() }),
+		property("device", "str", "Where the value lives.", func(*fold.Tensor) Value { return onlyDevice }),
+		property("requires_grad", "bool", "Whether it was made with requires_grad=True, or computed from such a tensor.",
+			func(t *fold.Tensor) Value { return t.Tracked() }),
+		property("T", "Tensor", "The tensor with its axes in reverse order.", func(t *fold.Tensor) Value { return t.T() }),
 		def("__len__(self) -> int", "", func(c *call) Value {
 			shape := c.first().tensor().Shape()
 			if len(shape) == 0 {
@@ -75,21 +70,42 @@ func shapingMethods() []*Function {
 			"Drops the given axes of size 1, or all such axes.", func(c *call) Value {
 				return c.first().tensor().Squeeze(axes(c)...)
 			}),
+		def("permute(self, *axes: Sizes) -> Tensor", "Axis i of the result is axis axes[i].", func(c *call) Value {
+			return c.first().tensor().Permute(c.arg("axes").spreadInts()...)
+		}),
+		def("transpose(self, *axes: Sizes) -> Tensor", "Swaps two axes. With none it is T, and with a sequence permute.", transpose),
+		def("detach(self) -> Tensor", "The same value, as a constant for gradients.", func(c *call) Value { return c.first().tensor().Detach() }),
 		alongAxis("unsqueeze", "Inserts an axis of size 1.", (*fold.Tensor).Unsqueeze),
 		alongAxis("softmax", "Normalizes the exponentials along an axis.", (*fold.Tensor).Softmax),
 		alongAxis("log_softmax", "The logarithm of softmax, without underflow.", (*fold.Tensor).LogSoftmax),
 	}
 }
 
+// transpose takes both PyTorch's arguments and NumPy's.
+func transpose(c *call) Value {
+	t, axes := c.first().tensor(), c.arg("axes").spreadInts()
+	switch len(c.arg("axes").value.(Tuple)) {
+	case 0:
+		return t.T()
+	case 2:
+		return t.Transpose(axes[0], axes[1])
+	}
+	return t.Permute(axes...)
+}
+
 // alongAxis declares a method that needs one axis.
 func alongAxis(name, doc string, apply func(*fold.Tensor, int) *fold.Tensor) *Function {
 	return def(name+"(self, axis: int | None = None, *, dim: int | None = None) -> Tensor", doc, func(c *call) Value {
-		axis := c.either("axis", "dim")
-		if !axis.given() {
-			raise(TypeError, "%s() is missing the argument 'axis'", name)
-		}
-		return apply(c.first().tensor(), axis.int())
+		return apply(c.first().tensor(), neededAxis(c))
 	})
+}
+
+func neededAxis(c *call) int {
+	axis := c.either("axis", "dim")
+	if !axis.given() {
+		raise(TypeError, "%s() is missing the argument 'axis'", c.function.Name)
+	}
+	return axis.int()
 }
 
 // axes reads axis= or dim=, and returns nil for None.
@@ -117,7 +133,7 @@ func inspectionMethods() []*Function {
 	}
 }
 
-func executionOf(t *tensor) Value {
+func executionOf(t *fold.Tensor) Value {
 	e, ok := t.Execution()
 	if !ok {
 		return nil

@@ -3,16 +3,22 @@
 """A compiler for message passing on graphs."""
 
 import builtins
-from graphfold import io as io
+from graphfold import autograd as autograd, io as io, nn as nn, optim as optim
 from graphfold._hints import Indices, Operand, Sizes
+from graphfold._jit import jit as jit
 from graphfold._passing import MessagePassing as MessagePassing
-from typing import Any, Mapping
+from graphfold._reducers import Reducer as Reducer, max as max, mean as mean, min as min, online_softmax as online_softmax, prod as prod, sum as sum
+from typing import Any, Iterator, Mapping, Sequence
 
 bool: DType
 int32: DType
 int64: DType
+float16: DType
+bfloat16: DType
 float32: DType
 float64: DType
+complex64: DType
+complex128: DType
 __version__: str
 
 class DType:
@@ -38,7 +44,10 @@ class Tensor:
         """Where the value lives."""
     @property
     def requires_grad(self) -> builtins.bool:
-        """Whether the tensor was made with requires_grad=True."""
+        """Whether it was made with requires_grad=True, or computed from such a tensor."""
+    @property
+    def T(self) -> Tensor:
+        """The tensor with its axes in reverse order."""
     def __len__(self) -> int: ...
     def __add__(self, other: Operand) -> Tensor: ...
     def __radd__(self, other: Operand) -> Tensor: ...
@@ -66,10 +75,24 @@ class Tensor:
     def __le__(self, other: Operand) -> Tensor: ...
     def __gt__(self, other: Operand) -> Tensor: ...
     def __ge__(self, other: Operand) -> Tensor: ...
+    def __matmul__(self, other: Operand) -> Tensor: ...
     def __neg__(self) -> Tensor: ...
     def __pos__(self) -> Tensor: ...
     def __abs__(self) -> Tensor: ...
     def __invert__(self) -> Tensor: ...
+    def cumsum(self, axis: int | None = None, reverse: builtins.bool = False, *, dim: int | None = None) -> Tensor:
+        """The running sum along an axis, from its end if reverse is set."""
+    def segment_sum(self, index: Indices, n: int) -> Tensor:
+        """Adds each row to the one of n rows that its index names."""
+    def __getitem__(self, key: Any) -> Tensor: ...
+    def __setitem__(self, key: Any, value: Any) -> None: ...
+    def __iter__(self) -> Iterator[Tensor]: ...
+    def gather(self, index: Indices) -> Tensor:
+        """The row at each index; none may be negative or out of range."""
+    def nonzero(self) -> Tensor:
+        """The positions of the nonzero elements: a row for each, and a column for each axis."""
+    def argsort(self, axis: int = -1, descending: builtins.bool = False, *, dim: int | None = None) -> Tensor:
+        """The positions that sort an axis. Ties keep their order, and NaN is the largest."""
     def exp(self) -> Tensor:
         """e to the power x."""
     def log(self) -> Tensor:
@@ -104,6 +127,16 @@ class Tensor:
         """x * (1 + erf(x / sqrt(2))) / 2."""
     def softplus(self) -> Tensor:
         """log(1 + exp(x))."""
+    def conj(self) -> Tensor:
+        """The complex conjugate."""
+    def real(self) -> Tensor:
+        """The real part."""
+    def imag(self) -> Tensor:
+        """The imaginary part."""
+    def angle(self) -> Tensor:
+        """The argument of a complex number, from -pi to pi."""
+    def matmul(self, other: Tensor) -> Tensor:
+        """The product of vectors, matrices or batches of matrices, as in NumPy."""
     def maximum(self, other: Operand) -> Tensor:
         """The larger of the two, or NaN if either is."""
     def minimum(self, other: Operand) -> Tensor:
@@ -194,6 +227,12 @@ class Tensor:
         """Repeats the tensor to fill a shape."""
     def squeeze(self, axis: Sizes | None = None, *, dim: Sizes | None = None) -> Tensor:
         """Drops the given axes of size 1, or all such axes."""
+    def permute(self, *axes: Sizes) -> Tensor:
+        """Axis i of the result is axis axes[i]."""
+    def transpose(self, *axes: Sizes) -> Tensor:
+        """Swaps two axes. With none it is T, and with a sequence permute."""
+    def detach(self) -> Tensor:
+        """The same value, as a constant for gradients."""
     def unsqueeze(self, axis: int | None = None, *, dim: int | None = None) -> Tensor:
         """Inserts an axis of size 1."""
     def softmax(self, axis: int | None = None, *, dim: int | None = None) -> Tensor:
@@ -207,6 +246,7 @@ class Tensor:
     def item(self) -> Any:
         """The only element, as a Python number."""
     def __bool__(self) -> builtins.bool: ...
+    def __complex__(self) -> complex: ...
     def __float__(self) -> float: ...
     def __int__(self) -> int: ...
     def __index__(self) -> int: ...
@@ -250,11 +290,6 @@ class Graph:
         """The ends (src, dst) of every edge, in edge order."""
     def __repr__(self) -> str: ...
 
-class Reducer:
-    """How the messages of a row combine."""
-
-    def __repr__(self) -> str: ...
-
 class Fields:
     """The data of one source, destination or edge, as attributes."""
 
@@ -268,7 +303,7 @@ def tensor(
     device: str | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """A tensor from a number, nested lists or a tensor."""
+    """A tensor from a number, nested lists or the value of a tensor."""
 
 def zeros(
     shape: Sizes,
@@ -288,7 +323,7 @@ def ones(
 
 def full(
     shape: Sizes,
-    value: float,
+    value: complex,
     dtype: DType | None = None,
     device: str | None = None,
     requires_grad: builtins.bool = False,
@@ -402,6 +437,21 @@ def gelu(x: Operand) -> Tensor:
 def softplus(x: Operand) -> Tensor:
     """log(1 + exp(x))."""
 
+def conj(x: Operand) -> Tensor:
+    """The complex conjugate."""
+
+def real(x: Operand) -> Tensor:
+    """The real part."""
+
+def imag(x: Operand) -> Tensor:
+    """The imaginary part."""
+
+def angle(x: Operand) -> Tensor:
+    """The argument of a complex number, from -pi to pi."""
+
+def matmul(x: Operand, other: Tensor) -> Tensor:
+    """The product of vectors, matrices or batches of matrices, as in NumPy."""
+
 def maximum(x: Operand, other: Operand) -> Tensor:
     """The larger of the two, or NaN if either is."""
 
@@ -417,20 +467,14 @@ def clamp(x: Operand, low: Operand | None = None, high: Operand | None = None) -
 def where(mask: Operand, a: Operand, b: Operand) -> Tensor:
     """a where the mask holds, and b elsewhere."""
 
+def concat(tensors: Sequence[Tensor], axis: int = 0, *, dim: int | None = None) -> Tensor:
+    """Joins tensors along one of their axes."""
+
+def stack(tensors: Sequence[Tensor], axis: int = 0, *, dim: int | None = None) -> Tensor:
+    """Joins tensors of one shape along a new axis."""
+
 def realize(*tensors: Tensor) -> tuple[Tensor, ...]:
     """Computes several tensors in one program, and returns them."""
-
-def sum() -> Reducer:
-    """Adds messages; a row with no edge gives 0."""
-
-def mean(empty: float = 0) -> Reducer:
-    """Averages messages; a row with no edge gives empty."""
-
-def max(empty: float = 0) -> Reducer:
-    """Takes the largest message; a row with no edge gives empty."""
-
-def min(empty: float = 0) -> Reducer:
-    """Takes the smallest message; a row with no edge gives empty."""
 
 def load(path: str) -> Any:
     """A tensor from a .npy or Matrix Market file; a dict from a .npz file."""

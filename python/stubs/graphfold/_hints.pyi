@@ -6,5 +6,5 @@ from typing import Sequence, TypeAlias
 from graphfold import Tensor
 
 Indices: TypeAlias = Tensor | Sequence[int]
-Operand: TypeAlias = Tensor | float
+Operand: TypeAlias = Tensor | complex
 Sizes: TypeAlias = int | Sequence[int]

@@ -2,7 +2,9 @@
 # mypy: disable-error-code="override"
 """What the parts written in Python need from those written in Go."""
 
-from typing import Any
+import builtins
+from graphfold import Tensor
+from typing import Any, Sequence
 
 class Kernel:
     """The calls of one MessagePassing."""
@@ -19,14 +21,62 @@ class Kernel:
         update: Any,
     ) -> Any:
         """Records message(src, dst, edge) and, unless it is None, update(dst, aggregate) on a graph."""
+    def messages(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, message: Any) -> Any:
+        """Records message(src, dst, edge), and gives its results for every edge."""
     def explain(self) -> str: ...
     def ir(self, stage: str) -> str: ...
     def code(self, kind: str) -> str: ...
     @property
     def cache_info(self) -> dict[str, int]: ...
 
+class BuiltinReducer:
+    """One of the reducers that are written in Go."""
+
+    def __repr__(self) -> str: ...
+
+class Method:
+    """An optimizer's parameters and state."""
+
+    def get_lr(self) -> float: ...
+    def set_lr(self, lr: float) -> None: ...
+    def step(self, grads: Any) -> None: ...
+
+class Jitted:
+    """The recordings of a function."""
+
+    def call(self, function: Any, tensors: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """Replays, or else records function(tensors)."""
+    @property
+    def blocker(self) -> str | None:
+        """Why the last call cannot be replayed."""
+
 def new_kernel(name: str) -> Kernel:
     """A kernel that has not been called."""
 
 def keywords_of(function: Any, positional: int) -> list[str] | None:
     """The keywords that a function takes after so many positional arguments; None for any."""
+
+def builtin_reducer(name: str, empty: Any = 0) -> BuiltinReducer: ...
+
+def value_and_grad(function: Any, tensors: Sequence[Tensor]) -> Any:
+    """The value of function(*tensors), and a tuple of its gradients for them all."""
+
+def is_parameter(x: Tensor) -> builtins.bool: ...
+
+def load_state(parameters: Any, state: Any, strict: builtins.bool) -> None: ...
+
+def new_linear(in_features: int, out_features: int, bias: builtins.bool) -> Any:
+    """The weight, and the bias or None."""
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor: ...
+
+def new_layer_norm(width: int) -> Any:
+    """The weight and the bias."""
+
+def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, eps: float) -> Tensor: ...
+
+def sgd(params: Any, lr: float, momentum: float, weight_decay: float) -> Method: ...
+
+def adam(params: Any, lr: float, betas: Any, eps: float, weight_decay: float) -> Method: ...
+
+def new_jitted() -> Jitted: ...

@@ -4,6 +4,11 @@ from typing import Any, Callable, Mapping
 
 import graphfold as gf
 from graphfold import _native
+from graphfold._module import Module
+from graphfold._reducers import Reducer, native_form
+
+_Fields = Mapping[str, gf.Tensor] | None
+_FIELD_GROUPS = ("src", "dst", "edge", "ndata")
 
 
 def _taken_by(method: Any, positional: int, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -11,36 +16,39 @@ def _taken_by(method: Any, positional: int, parameters: dict[str, Any]) -> dict[
     return {name: value for name, value in parameters.items() if names is None or name in names}
 
 
-class MessagePassing:
+class MessagePassing(Module):
     """Computes out[i] = node(dst[i], reducer over the edges e = (j -> i) of edge(src[j], dst[i], edge[e])).
 
     A subclass defines edge(self, src, dst, edge, ...), and may define reducer and node(self, dst, aggregate, ...).
+    One that defines forward is called through that, and calls self(graph=...) there to pass messages.
     """
 
-    reducer: gf.Reducer = gf.sum()
+    reducer: Reducer = gf.sum()
     edge: Callable[..., Any]
     node: Callable[..., Any]
 
     # Made on first use, since a subclass need not call super().__init__().
     _graphfold_kernel: "_native.Kernel | None" = None
+    _graphfold_in_forward = False
 
     def _graphfold_calls(self) -> "_native.Kernel":
         if self._graphfold_kernel is None:
             self._graphfold_kernel = _native.new_kernel(type(self).__name__)
         return self._graphfold_kernel
 
-    def __call__(
-        self,
-        /,
-        graph: gf.Graph,
-        *,
-        src: Mapping[str, gf.Tensor] | None = None,
-        dst: Mapping[str, gf.Tensor] | None = None,
-        edge: Mapping[str, gf.Tensor] | None = None,
-        ndata: Mapping[str, gf.Tensor] | None = None,
-        **parameters: Any,
-    ) -> Any:
-        """Records the kernel on a graph. Other keywords go to whichever of edge and node names them."""
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
+        """Calls forward, or from inside that passes messages."""
+        taken = _taken_by(self.forward, 0, keywords)
+        if self._graphfold_in_forward or any(key in keywords and key not in taken for key in _FIELD_GROUPS):
+            return MessagePassing.forward(self, *args, **keywords)
+        self._graphfold_in_forward = True
+        try:
+            return self.forward(*args, **keywords)
+        finally:
+            self._graphfold_in_forward = False
+
+    def _graphfold_functions(self, parameters: dict[str, Any]) -> tuple[Any, Any]:
+        """The edge and node functions, with the parameters that each names."""
         name = type(self).__name__
         message, update = getattr(self, "edge", None), getattr(self, "node", None)
         if not callable(message):
@@ -52,16 +60,39 @@ class MessagePassing:
         for key in parameters:
             if key not in for_edge and key not in for_node:
                 raise TypeError(f"{name} got the parameter '{key}', which neither edge() nor node() names")
-        return self._graphfold_calls().call(
-            graph,
-            src,
-            dst,
-            edge,
-            ndata,
-            self.reducer,
+        return (
             lambda *fields: message(*fields, **for_edge),
             None if update is None else lambda *fields: update(*fields, **for_node),
         )
+
+    def forward(
+        self,
+        /,
+        graph: gf.Graph,
+        *,
+        src: _Fields = None,
+        dst: _Fields = None,
+        edge: _Fields = None,
+        ndata: _Fields = None,
+        **parameters: Any,
+    ) -> Any:
+        """Records the kernel on a graph. Other keywords go to whichever of edge and node names them."""
+        message, update = self._graphfold_functions(parameters)
+        return self._graphfold_calls().call(graph, src, dst, edge, ndata, native_form(self.reducer), message, update)
+
+    def messages(
+        self,
+        /,
+        graph: gf.Graph,
+        *,
+        src: _Fields = None,
+        dst: _Fields = None,
+        edge: _Fields = None,
+        ndata: _Fields = None,
+        **parameters: Any,
+    ) -> Any:
+        """What edge returns, with a row for every edge, in edge order. It takes the arguments of a call."""
+        return self._graphfold_calls().messages(graph, src, dst, edge, ndata, self._graphfold_functions(parameters)[0])
 
     def explain(self) -> str:
         """The last call's relation and reducer, what was fused and hoisted, and the schedule with its reasons."""

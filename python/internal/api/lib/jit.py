@@ -1,0 +1,108 @@
+"""Records a function once for each signature."""
+
+import functools
+import sys
+from typing import Any, Callable, Sequence, TypeVar, cast
+
+import graphfold as gf
+from graphfold import _native
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_MAX_SIGNATURES = 32
+
+
+class _Other:
+    """What is neither a tensor nor a container. Numbers and strings are equal by value, and the rest by identity."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+        self.key = repr(value) if isinstance(value, (int, float, complex, str, range, slice)) else id(value)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, _Other) and self.key == other.key
+
+
+def take_apart(value: Any, tensors: list[gf.Tensor]) -> Any:
+    """Appends the tensors in nested lists, tuples and dicts, and returns a hashable form with their positions."""
+    if isinstance(value, gf.Tensor):
+        tensors.append(value)
+        return len(tensors) - 1
+    if isinstance(value, dict):
+        return dict, tuple((key, take_apart(item, tensors)) for key, item in value.items())
+    if type(value) in (list, tuple) or isinstance(value, tuple) and hasattr(value, "_fields"):
+        return type(value), tuple(take_apart(item, tensors) for item in value)
+    return _Other(value)
+
+
+def fill(form: Any, tensors: Sequence[gf.Tensor]) -> Any:
+    """Undoes take_apart."""
+    if isinstance(form, int):
+        return tensors[form]
+    if isinstance(form, _Other):
+        return form.value
+    kind, items = form
+    if kind is dict:
+        return {key: fill(item, tensors) for key, item in items}
+    filled = [fill(item, tensors) for item in items]
+    return kind(filled) if kind in (list, tuple) else kind(*filled)
+
+
+def _check_result(form: Any) -> None:
+    if isinstance(form, tuple):
+        for item in form[1]:
+            _check_result(item[1] if form[0] is dict else item)
+    elif isinstance(form, _Other) and isinstance(form.key, int):
+        if form.value is not None and not isinstance(form.value, (gf.Graph, gf.DType)):
+            raise TypeError(
+                "a jitted function may return tensors, numbers, strings and lists, tuples and dicts of them, "
+                f"not {type(form.value).__name__}, whose tensors a replay could not renew"
+            )
+
+
+class _Recording:
+    def __init__(self) -> None:
+        self.native = _native.new_jitted()
+        self.result: Any = None
+        self.failures = 0
+
+
+def jit(function: _Function) -> _Function:
+    """Records a function once per signature, and replays it without running Python.
+
+    The signature is the shapes and dtypes of the tensors among the arguments, and all else about them. A replay reads
+    parameters afresh, draws anew and repeats optimizer steps. A function that reads a changing value is never replayed.
+    """
+    recordings: dict[Any, _Recording] = {}
+    warned = False
+
+    @functools.wraps(function)
+    def jitted(*args: Any, **keywords: Any) -> Any:
+        nonlocal warned
+        tensors: list[gf.Tensor] = []
+        form = take_apart((args, keywords), tensors)
+        signature = form, tuple((t.shape, t.dtype, t.requires_grad) for t in tensors)
+        recording = recordings[signature] = recordings.pop(signature, None) or _Recording()
+        if len(recordings) > _MAX_SIGNATURES:
+            del recordings[next(iter(recordings))]
+
+        def run(own: Sequence[gf.Tensor]) -> list[gf.Tensor]:
+            own_args, own_keywords = fill(form, own)
+            results: list[gf.Tensor] = []
+            result = take_apart(function(*own_args, **own_keywords), results)
+            _check_result(result)
+            recording.result = result
+            return results
+
+        results = recording.native.call(run, tensors)
+        # A first call may differ from the rest, as when it makes a parameter.
+        recording.failures += recording.native.blocker is not None
+        if recording.failures > 1 and not warned:
+            warned = True
+            name = getattr(function, "__name__", type(function).__name__)
+            print(f"warning: gf.jit runs {name} at every call, since {recording.native.blocker}", file=sys.stderr)
+        return fill(recording.result, results)
+
+    return cast(_Function, jitted)

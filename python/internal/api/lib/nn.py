@@ -1,0 +1,44 @@
+"""Layers. They work inside edge and node functions too."""
+
+from typing import Callable, Sequence
+
+import graphfold as gf
+from graphfold import _native
+from graphfold._module import Module as Module
+
+
+class Linear(Module):
+    """x @ weight.T + bias, with a weight of shape [out_features, in_features]."""
+
+    def __init__(self, in_features: int, out_features: int, bias: bool = True) -> None:
+        self.in_features, self.out_features = in_features, out_features
+        self.weight, self.bias = _native.new_linear(in_features, out_features, bias)
+
+    def forward(self, x: gf.Tensor) -> gf.Tensor:
+        return _native.linear(x, self.weight, self.bias)
+
+
+class MLP(Module):
+    """Linear layers from each size to the next, with the activation between them."""
+
+    def __init__(self, sizes: Sequence[int], activation: Callable[[gf.Tensor], gf.Tensor] = gf.relu) -> None:
+        if len(sizes) < 2:
+            raise ValueError(f"an MLP needs at least two sizes, not {len(sizes)}")
+        self.layers = [Linear(size, following) for size, following in zip(sizes, sizes[1:])]
+        self.activation = activation
+
+    def forward(self, x: gf.Tensor) -> gf.Tensor:
+        for layer in self.layers[:-1]:
+            x = self.activation(layer(x))
+        return self.layers[-1](x)
+
+
+class LayerNorm(Module):
+    """Gives the last axis mean 0 and variance 1, and then scales and shifts it."""
+
+    def __init__(self, width: int, eps: float = 1e-5) -> None:
+        self.eps = eps
+        self.weight, self.bias = _native.new_layer_norm(width)
+
+    def forward(self, x: gf.Tensor) -> gf.Tensor:
+        return _native.layer_norm(x, self.weight, self.bias, self.eps)

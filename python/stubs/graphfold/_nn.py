@@ -1,0 +1,1 @@
+../../internal/api/lib/nn.py
