@@ -84,6 +84,8 @@ func (j *Jitted) find(args []*Tensor) (found *tape, signature string, free []*Te
 	for _, arg := range args {
 		if at := slices.Index(j.pinned, arg); at >= 0 {
 			fmt.Fprint(&text, "pinned ", at, ";")
+		} else if at := slices.Index(free, arg); at >= 0 && arg.Tracked() {
+			fmt.Fprint(&text, "as ", at, ";")
 		} else {
 			fmt.Fprint(&text, arg, arg.Tracked(), ";")
 			free = append(free, arg)
@@ -145,14 +147,19 @@ func (r *recording) write(cells []expr.Cell, values []*expr.Node) error {
 func (r *recording) arguments(args, free []*Tensor) []*Tensor {
 	own := slices.Clone(args)
 	for i, arg := range args {
-		if !slices.Contains(free, arg) {
-			continue
+		if first := slices.Index(args, arg); first < i && arg.Tracked() {
+			own[i] = own[first] // One gradient counts both uses.
+		} else if slices.Contains(free, arg) {
+			own[i] = r.standIn(arg)
 		}
-		if own[i] = arg.linear(r.Argument); own[i].Err() == nil {
-			for part, cell := range arg.cells() {
-				r.standIns[cell] = append(r.standIns[cell], own[i].cells()[part])
-			}
-		}
+	}
+	return own
+}
+
+func (r *recording) standIn(arg *Tensor) *Tensor {
+	own := arg.linear(r.Argument)
+	for part, cell := range arg.cells() {
+		r.standIns[cell] = append(r.standIns[cell], own.cells()[part])
 	}
 	return own
 }
@@ -160,6 +167,7 @@ func (r *recording) arguments(args, free []*Tensor) []*Tensor {
 func (j *Jitted) record(ctx context.Context, signature string, args, free []*Tensor) ([]*Tensor, error) {
 	r, done := &recording{Recorder: expr.NewRecorder(), standIns: map[expr.Cell][]expr.Cell{}}, false
 	defer func() {
+		r.Close()
 		if r.over = true; !done {
 			r.Undo()
 		}
@@ -186,12 +194,12 @@ func (j *Jitted) record(ctx context.Context, signature string, args, free []*Ten
 func (j *Jitted) keep(t *tape, blocker error, free []*Tensor) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.blocker = blocker; blocker != nil {
-		return
-	}
+	j.blocker = nil
 	switch both := shared(t.Tape, free); {
 	case len(both) > 0:
 		j.pinned = append(j.pinned, both...)
+	case blocker != nil:
+		j.blocker = blocker
 	case !suits(t.Tape, free):
 		j.blocker = errors.New("it changes a variable that it made, or takes a gradient while an argument has a history")
 	default:

@@ -86,6 +86,7 @@ func Gradient(outputs, cotangents, inputs []*Node, checkpoint string) ([]*Node, 
 	if err := checkGradient(outputs, cotangents, inputs, checkpoint); err != nil {
 		return nil, err
 	}
+	inputs = unmasked(outputs, inputs)
 	steps, active := history(outputs, inputs)
 	pending := cotangentSums{}
 	for i, output := range outputs {

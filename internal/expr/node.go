@@ -37,6 +37,8 @@ type Node struct {
 	tracked, leaf bool
 	// cell is where the node is or was the value of a variable, or nil.
 	cell Cell
+	// standsFor is the argument that the node replaces while its function is recorded, or nil.
+	standsFor *Node
 	// stream is set on a seed that one gave. drawn says that tensor ops lead from such a seed to the node.
 	stream           *Stream
 	drawn, drawnOnce bool

@@ -1,7 +1,9 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -37,8 +39,36 @@ func NewRecorder() *Recorder {
 // Argument returns the node that the function must use for its next argument.
 func (r *Recorder) Argument(x *Node) (*Node, error) {
 	own, err := Alias(x)
-	r.args = append(r.args, own)
-	return own, err
+	if err != nil {
+		return nil, err
+	}
+	own.standsFor, r.args = x, append(r.args, own)
+	return own, nil
+}
+
+// Close ends the run, after which the nodes of its arguments are like any other.
+func (r *Recorder) Close() {
+	for _, arg := range r.args {
+		arg.standsFor = nil
+	}
+}
+
+// unmasked replaces each input that stands for an argument with the argument
+// itself, if the outputs also reach that in another way: its gradient counts both.
+func unmasked(outputs, inputs []*Node) []*Node {
+	originals := map[*Node]*Node{}
+	for _, input := range inputs {
+		if input.standsFor != nil {
+			originals[input] = input.standsFor
+		}
+	}
+	if len(originals) == 0 {
+		return inputs
+	}
+	steps, _ := history(outputs, substituted(inputs, originals))
+	direct := reached(outputs, slices.DeleteFunc(steps, func(step Step) bool { return originals[step.Node] != nil }))
+	maps.DeleteFunc(originals, func(_, original *Node) bool { return !slices.Contains(direct, original) })
+	return substituted(inputs, originals)
 }
 
 func (r *Recorder) inside(n *Node) bool { return n.serial > r.since && !slices.Contains(r.args, n) }
@@ -124,7 +154,8 @@ type Tape struct {
 	differentiates bool
 }
 
-// Finish returns the tape of the run, or the reason why another run might do something else.
+// Finish returns the tape of the run. If another run might do something else it
+// also says why, and of the tape only Touches may be used.
 func (r *Recorder) Finish(results []*Node) (*Tape, error) {
 	_, values := r.Written()
 	results = slices.Concat(results, values)
@@ -134,26 +165,26 @@ func (r *Recorder) Finish(results []*Node) (*Tape, error) {
 		tape.args = append(tape.args, c.node(arg, nil))
 	}
 	nodes := reached(results, steps)
-	slices.SortFunc(nodes, func(a, b *Node) int { return int(int64(a.serial - b.serial)) })
+	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Compare(a.serial, b.serial) })
 	for _, n := range nodes {
 		switch {
 		case n.Scoped():
-			return nil, errInScoped
+			r.blocker = errInScoped
 		case r.isVariable(n):
 			c.node(n, nil).cell, tape.variables = n.cell, append(tape.variables, n)
 		case r.isFresh(n) && n.stream.seededSince(r.since):
-			return nil, errSeeded
+			r.blocker = errSeeded
 		case r.isFresh(n):
 			c.node(n, nil).stream, tape.seeds = n.stream, append(tape.seeds, n)
 		case !r.inside(n):
 		case n.State().Origin != nil && !r.constant[n]:
-			return nil, errRead
+			r.blocker = errRead
 		case n.cell != nil && (r.before[n.cell] == nil || r.before[n.cell] == n):
 			tape.made[n.cell] = n.serial
 		}
 	}
 	if err := r.survey(steps, tape); err != nil {
-		return nil, err
+		return tape, err
 	}
 	tape.variables, tape.seeds = substituted(tape.variables, c), substituted(tape.seeds, c)
 	tape.steps = c.steps(steps)

@@ -1,4 +1,7 @@
-"""Worked cases of gradients and reducers on stored graphs, all of them compiled."""
+"""Worked cases of gradients and reducers on stored graphs, all of them compiled.
+
+Those up to the first softmax are figures published by Tiga (Mingyuan Chi, Apache-2.0).
+"""
 
 import math
 

@@ -82,5 +82,5 @@ for half, rounded in ((gf.float16, 0.0999755859375), (gf.bfloat16, 0.10009765625
     near(grad(tenth @ tenth, tenth), [2 * rounded] * 2, 0)
     many = gf.ones([4096], half)
     equal([many.sum().item(), (many * 1024).mean().item(), (many * 512).norm().item()], [4096.0, 1024.0, 32768.0])
-    assert gf.rand([4096], half).max() < 1
+    assert gf.rand([4096], dtype=half).max() < 1
     raises(TypeError, "do not mix", lambda: tenth + gf.ones([2]))  # noqa: B023

@@ -53,6 +53,13 @@ def forces(x):
 near([forces(a).tolist(), forces(b).tolist()], [[0, -3], [0, -75]])
 equal(ran(), 2)
 
+# The gradient for an argument counts its uses under other names too.
+twice, both = gf.jit(lambda x, y: grad((x * y).sum(), x)), gf.jit(lambda x: grad((x * w).sum(), x))
+other = parameter([3.0, 4.0])
+for _ in range(3):
+    near([twice(other, y).tolist() for y in (w, other)], [[0, 1], [6, 8]])
+    near([both(x).tolist() for x in (other, w)], [[0, 1], [0, 2]])
+
 ring = gf.Graph.from_coo([0, 1, 2, 3], [1, 2, 3, 0])
 
 
