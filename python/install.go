@@ -96,7 +96,7 @@ var exceptionClasses = map[api.ErrorClass]*interp.Class{
 	api.AttributeError: interp.AttributeError, api.KeyboardInterrupt: interp.KeyboardInterrupt,
 	api.KeyError: interp.KeyError, api.MemoryError: interp.MemoryError, api.OSError: interp.OSError,
 	api.RuntimeError: interp.RuntimeError, api.TypeError: interp.TypeError, api.ValueError: interp.ValueError,
-	api.IndexError: interp.NewClass("builtins.IndexError", interp.IndexError, interp.ValueError),
+	api.IndexError: interp.NewClass("IndexError", interp.IndexError, interp.ValueError),
 }
 
 // raised returns the interpreter's form of an error from the API.

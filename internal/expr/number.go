@@ -120,14 +120,27 @@ func store(data *rt.Buffer, d DType, i int64, element gftensor.Literal) {
 	case gftensor.Int64:
 		rt.View[int64](data)[i] = element.Int
 	case gftensor.Float16:
-		rt.View[uint16](data)[i] = float16.Fromfloat32(float32(element.Float)).Bits()
+		rt.View[uint16](data)[i] = float16.Fromfloat32(roundToOdd(element.Float)).Bits()
 	case gftensor.BFloat16:
-		rt.View[uint16](data)[i] = toBFloat16(float32(element.Float))
+		rt.View[uint16](data)[i] = toBFloat16(roundToOdd(element.Float))
 	case gftensor.Float32:
 		rt.View[float32](data)[i] = float32(element.Float)
 	case gftensor.Float64:
 		rt.View[float64](data)[i] = element.Float
 	}
+}
+
+// roundToOdd narrows so that rounding the result again gives what rounding x would.
+func roundToOdd(x float64) float32 {
+	near := float32(x)
+	if float64(near) == x || math.IsNaN(x) {
+		return near
+	}
+	bits := math.Float32bits(near)
+	if math.Abs(float64(near)) > math.Abs(x) {
+		bits--
+	}
+	return math.Float32frombits(bits | 1)
 }
 
 // toBFloat16 rounds to the nearest, ties to even.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/x448/float16"
+
 	"github.com/graphfold/graphfold/internal/shareddata"
 )
 
@@ -108,7 +110,7 @@ func TestPublicArrays(t *testing.T) {
 		"npy/data_uint8_2x3_corder.npy":                  {counting.Shape, []int32{0, 1, 2, 3, 4, 5}},
 		"npy/data_float64_scalar_corder.npy":             {[]int{}, []float64{42}},
 		"npy/nans_inf.npy":                               {[]int{4}, []float64{math.NaN(), math.Inf(-1), 0, math.Inf(1)}},
-		"npy/generated/f16.npy":                          counting,
+		"npy/generated/f16.npy":                          {counting.Shape, []float16.Float16{0, 0x3c00, 0x4000, 0x4200, 0x4400, 0x4500}},
 		"npy/generated/f32_v2.npy":                       counting,
 		"npy/generated/f32_v3.npy":                       counting,
 		"npy/generated/f64_bigendian.npy":                {counting.Shape, []float64{0, 1, 2, 3, 4, 5}},

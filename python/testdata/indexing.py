@@ -74,6 +74,8 @@ near([value.item(), of_dict["a"].tolist(), of_b.tolist()], [10, [-2, 0, 4], [-2,
 cubic = gf.autograd.value_and_grad(lambda t: t**3)
 near(gf.autograd.value_and_grad(lambda t: cubic(t)[1])(gf.tensor(2.0))[1], 12)
 
+# Just above a tie, which rounding through float32 would lose.
+equal(gf.tensor([1 + 2**-11 + 2**-40], gf.float16).item(), 1 + 2**-10)
 for half, rounded in ((gf.float16, 0.0999755859375), (gf.bfloat16, 0.10009765625)):
     tenth = gf.tensor([0.1, 0.1], half, requires_grad=True)
     equal(tenth.tolist(), [rounded, rounded])
