@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/fold/nn"
 )
 
 // completeGraph stores all pairs.
@@ -193,6 +194,27 @@ func TestRecomputedValuesKeepTheirBits(t *testing.T) {
 				tolerance{relative: 1e-5}.check(t, compute(t, reference, gradients[2].Sum()), total)
 			}, "%s/%s", name, reducer)
 		}
+	}
+}
+
+// With fields of ones, a message and its slope are both the mask. Its sums by row,
+// by source and by edge come from three traversals, which must all see the same draws.
+func TestBackwardPassesSeeTheSameDraws(t *testing.T) {
+	const width = 17
+	for _, options := range []fold.Options{native, reference} {
+		v := tracked(data(fold.Ones(fold.Float32, shuffled.NumSrc(), width)), data(fold.Ones(fold.Float32, shuffled.NumEdges(), width)))
+		kernel := &fold.MessagePassing{Edge: func(src, dst, edge fold.Fields) tensor {
+			return nn.Dropout(src.Get("x"), 0.5, fold.NewStream(1)).Mul(edge.Get("w"))
+		}}
+		all := withGradients(must(kernel.Call(fold.Inputs{Graph: shuffled, Src: fold.Data{"x": v[0]}, Edge: fold.Data{"w": v[1]}})), v...)
+		got, mask := computeAll(t, options, all...), all[2]
+		src, dst := shuffled.Edges()
+		exactly.check(t, got[0], compute(t, reference, mask.SegmentSum(dst, shuffled.NumDst())))
+		exactly.check(t, got[1], compute(t, reference, mask.SegmentSum(src, shuffled.NumSrc())))
+		// Draws that the edges of a source shared would make its mean 0 or 2.
+		perSource := mask.SegmentSum(src, shuffled.NumSrc()).Div(shuffled.OutDegree().Unsqueeze(1)).Slice(0, 0, -1)
+		means := compute(t, reference, perSource)
+		tolerance{absolute: 0.6}.check(t, means, slices.Repeat([]float64{1}, len(means)))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/fold/nn"
 )
 
 // A generator makes random expressions whose values stay near 1, so that one
@@ -62,6 +63,7 @@ func (g *generator) float(depth int, exact bool) tensor {
 		func() tensor { return fold.Stack([]tensor{wide(first()), wide(other())}, 0).T().Min(fold.Along(1)) },
 		func() tensor { return first().Sub(g.up.Gather(g.kind)) },
 		func() tensor { return first().Add(other().Detach()) },
+		func() tensor { return nn.Dropout(wide(first()), 0.25, fold.NewStream(g.Uint64())) },
 	}
 	if !exact {
 		choices = append(choices,

@@ -1,6 +1,9 @@
 package conformance
 
-import "github.com/graphfold/graphfold/fold"
+import (
+	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/fold/nn"
+)
 
 // operands are what a sample may use, alike on whole tensors and inside functions.
 type operands struct {
@@ -76,6 +79,10 @@ var samples = []sample{
 	{"not", func(a operands) tensor { return a.i.Not() }},
 	{"where", func(a operands) tensor { return fold.Where(a.segments.Less(2).Unsqueeze(1), a.x, a.vector) }},
 	{"cast", func(a operands) tensor { return a.x.Mul(a.y.Mul(2).AsType(fold.Int32)) }},
+	{"random", func(a operands) tensor {
+		draws := fold.NewStream(1)
+		return nn.Dropout(a.x, 0.25, draws).Mul(draws.Rand(a.x.DType(), a.x.Shape()...)).Add(draws.RandInt(fold.Int32, -2, 3))
+	}},
 	{"constant", func(a operands) tensor { return a.x.Mul(a.x).Add(1).Pow(-2) }},
 
 	{"reduce_sum", func(a operands) tensor { return a.x.Sum(fold.Along(0)).Mul(a.y.Mean(fold.Along(1), fold.KeepDims())) }},
