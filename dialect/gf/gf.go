@@ -12,7 +12,7 @@ import (
 var Dialect = &mlir.Dialect{
 	Name: "gf", Doc: "Relations, reducers and message passing.",
 	Types: []*mlir.TypeDef{RelationType},
-	Ops:   []*mlir.OpDef{Relation, Reversible, Reducer, Apply, Map, Scan, Yield},
+	Ops:   []*mlir.OpDef{Relation, Ranges, Stencil, Ranked, Radius, Reversible, Tagged, Reducer, Apply, Map, Scan, Yield},
 }
 
 // RelationType is the type of a set of edges from sources to destinations.

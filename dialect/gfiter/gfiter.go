@@ -16,7 +16,10 @@ import (
 var Dialect = &mlir.Dialect{
 	Name: "gf_iter", Doc: "Traversals of rows and of their edges.",
 	Types: []*mlir.TypeDef{SpaceType},
-	Ops:   []*mlir.OpDef{CompressedRows, Rows, Blocks, Single, Traverse, Reduce, Scan, Gather, Lookup, Position, Yield},
+	Ops: []*mlir.OpDef{
+		CompressedRows, Ranges, Stencil, Ranked, Neighbourhoods, Rows, Blocks, Single,
+		Traverse, Reduce, Scan, Gather, Lookup, Position, Tag, Yield,
+	},
 }
 
 // SpaceType is the type of what a traversal visits.

@@ -68,7 +68,7 @@ func IsStream(v mlir.Value) bool {
 	return IsLoop(v.DefiningOp()) && v.Index() >= v.DefiningOp().NumOperands()
 }
 
-var inEdge = []string{"gf_iter.gather", "gf_iter.lookup", "gf_iter.position", "gf_iter.yield"}
+var inEdge = []string{"gf_iter.gather", "gf_iter.lookup", "gf_iter.position", "gf_iter.tag", "gf_iter.yield"}
 
 // Reduce combines a value from each edge of the current row.
 var Reduce = &mlir.OpDef{
@@ -136,6 +136,9 @@ var Position = &mlir.OpDef{
 }
 
 func checkIndex(index mlir.Value) error {
+	if index.DefiningOp().Is("gf_iter.tag") {
+		return nil
+	}
 	if owner := index.Block().Parent(); !index.IsArgument() || !slices.ContainsFunc(insideTraversal, owner.Is) {
 		return errors.New("needs the index of the current row, source or edge")
 	}
@@ -144,13 +147,18 @@ func checkIndex(index mlir.Value) error {
 
 func verifyTraverse(op mlir.Operation) error {
 	ctx, space, row := op.Context(), op.Operand(0).DefiningOp(), op.Region(0)
-	if !CompressedRows.Is(space) && !Rows.Is(space) && !Blocks.Is(space) && !Single.Is(space) {
+	if !IsRelation(space) && !isOneOf(space, Rows, Blocks, Single) {
 		return errors.New("needs a space that an op of gf_iter defines")
 	}
 	hasEdges := !Rows.Is(space) && space.NumOperands() > 0
 	for _, inner := range row.First().Operations() {
 		if IsLoop(inner) && !hasEdges {
 			return inner.Errorf("is in a traversal of rows that have no edges")
+		}
+		if IsLoop(inner) && inner.NumRegions() > 0 && !inner.Region(0).IsEmpty() {
+			if err := verifyEdgeUses(space, inner); err != nil {
+				return err
+			}
 		}
 		for _, result := range inner.Results() {
 			if IsStream(result) && slices.ContainsFunc(result.Users(), func(user mlir.Operation) bool { return user != row.First().Terminator() }) {

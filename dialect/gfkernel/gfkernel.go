@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/dialect/internal/check"
@@ -17,7 +18,7 @@ import (
 var Dialect = &mlir.Dialect{
 	Name: "gf_kernel", Doc: "Kernels over rows, on buffers, with their schedules.",
 	Attrs: []*mlir.AttrDef{ScheduleAttr},
-	Ops:   []*mlir.OpDef{Launch, Fold, Scan, Load, LoadIndex, Lookup, Store, Accumulate, Position, Stage, Yield},
+	Ops:   []*mlir.OpDef{Launch, Fold, Scan, Search, Load, LoadIndex, Lookup, Store, Accumulate, Position, Stage, Yield},
 }
 
 // The discardable attributes that stand for a launch once it is a function and a call.
@@ -61,17 +62,19 @@ var Launch = &mlir.OpDef{
 var Fold = &mlir.OpDef{
 	Name: "gf_kernel.fold",
 	Doc: "Runs item for each index in [begin, end) and combines what it yields. The identity must be the unit of " +
-		"combine. trips, if known, is the usual length of the range.",
+		"combine. trips, if known, is the usual length of the range. shared says that neighbouring rows have most of their items in common.",
 	Operands: []mlir.ValueDef{
 		{Name: "begin", Type: mlir.AnyIndex},
 		{Name: "end", Type: mlir.AnyIndex},
 		{Name: "identity", Type: gftensor.StaticTensor, Variadic: true},
 	},
-	Results:    []mlir.ValueDef{{Name: "state", Type: gftensor.StaticTensor, Variadic: true}},
-	Properties: []mlir.PropertyDef{check.Commutative, {Name: "trips", Constraint: mlir.AnyIntAttr, Optional: true}},
-	Regions:    []mlir.RegionDef{{Name: "item", Terminator: "gf_kernel.yield"}, {Name: "combine", Terminator: "gf_kernel.yield"}},
-	Traits:     mlir.RecursiveEffects,
-	Parents:    []string{"gf_kernel.launch"},
+	Results: []mlir.ValueDef{{Name: "state", Type: gftensor.StaticTensor, Variadic: true}},
+	Properties: []mlir.PropertyDef{
+		check.Commutative, {Name: "trips", Constraint: mlir.AnyIntAttr, Optional: true}, {Name: "shared", Constraint: mlir.AnyUnitAttr, Optional: true},
+	},
+	Regions: []mlir.RegionDef{{Name: "item", Terminator: "gf_kernel.yield"}, {Name: "combine", Terminator: "gf_kernel.yield"}},
+	Traits:  mlir.RecursiveEffects,
+	Parents: []string{"gf_kernel.launch"},
 	Verify: func(op mlir.Operation) error {
 		return cmp.Or(checkState(op), check.Accumulation(op, op.Operands()[2:], "item", 1, inItem...))
 	},
@@ -105,7 +108,7 @@ func IsLoop(op mlir.Operation) bool { return op.Is("gf_kernel.fold") || op.Is("g
 var (
 	insideLaunch = []string{"gf_kernel.launch", "gf_kernel.fold", "gf_kernel.scan"}
 	inItem       = []string{
-		"gf_kernel.load", "gf_kernel.lookup", "gf_kernel.store", "gf_kernel.accumulate", "gf_kernel.position", "gf_kernel.stage", "gf_kernel.yield",
+		"arith.addi", "gf_kernel.load", "gf_kernel.lookup", "gf_kernel.store", "gf_kernel.accumulate", "gf_kernel.position", "gf_kernel.stage", "gf_kernel.yield",
 	}
 )
 
@@ -147,13 +150,17 @@ func verifyLaunch(op mlir.Operation) error {
 	if err != nil {
 		return err
 	}
-	for _, inner := range row.First().Operations() {
+	op.Walk(func(inner mlir.Operation) {
 		switch {
+		case err != nil || inner == op:
 		case Launch.Is(inner):
-			return inner.Errorf("cannot be inside another launch")
-		case slices.Contains(indexArithmetic, inner.Name()) && !inner.Result(0).Type().IsIndex():
-			return inner.Errorf("must compute an index here")
+			err = inner.Errorf("cannot be inside another launch")
+		case strings.HasPrefix(inner.Name(), "arith.") && (!slices.Contains(indexArithmetic, inner.Name()) || !inner.Result(0).Type().IsIndex()):
+			err = inner.Errorf("must compute an index here")
 		}
+	})
+	if err != nil {
+		return err
 	}
 	if (len(Launch.Group(op, "totals")) == 0) != (len(Launch.Group(op, "block")) == 0) {
 		return errors.New("needs a block size if, and only if, it has totals")

@@ -97,8 +97,25 @@ func verifyAccess(value mlir.Value, place []mlir.Value) error {
 	return check.Types("a value", []mlir.Value{value}, "the buffer holds", []mlir.Type{held.MLIR(value.Context())})
 }
 
-func isEdgeNumber(index, item mlir.Value) bool {
-	return index == item || LoadIndex.Is(index.DefiningOp()) && index.DefiningOp().Operand(1) == item
+// follows reports whether an index is another, or comes from it by tables and additions. Those must keep them apart.
+func follows(index, from mlir.Value) bool {
+	op := index.DefiningOp()
+	return index == from || (LoadIndex.Is(op) || op.Is("arith.addi")) &&
+		slices.ContainsFunc(op.Operands(), func(v mlir.Value) bool { return follows(v, from) })
+}
+
+func isRowNumber(index, slot mlir.Value) bool {
+	return index == slot || LoadIndex.Is(index.DefiningOp()) && index.DefiningOp().Operand(1) == slot
+}
+
+// GatheredThrough returns the input of indices at whose current item a load in a loop reads, or nil.
+func GatheredThrough(load mlir.Operation) mlir.Value {
+	if Load.Is(load) && load.NumOperands() > 1 && IsLoop(load.Parent()) {
+		if through := load.Operand(1).DefiningOp(); LoadIndex.Is(through) && through.Operand(0).IsArgument() && through.Operand(1) == load.Block().Argument(0) {
+			return through.Operand(0)
+		}
+	}
+	return mlir.Value{}
 }
 
 // verifyAccesses keeps rows independent: they read inputs and write their own part of outputs.
@@ -125,10 +142,10 @@ func verifyAccesses(launch mlir.Operation) error {
 			case (Store.Is(user) || Accumulate.Is(user)) && user.Block() != user.Parent().Region(0).First():
 				return user.Errorf("cannot write from a combine region")
 			case Store.Is(user) && IsLoop(user.Parent()):
-				if user.NumOperands() < 3 || !isEdgeNumber(user.Operand(2), user.Block().Argument(0)) {
+				if user.NumOperands() < 3 || !follows(user.Operand(2), user.Block().Argument(0)) {
 					return user.Errorf("must write the current edge")
 				}
-			case Store.Is(user) && user.NumOperands() > 2 && user.Operand(2) != args[0]:
+			case Store.Is(user) && user.NumOperands() > 2 && !isRowNumber(user.Operand(2), args[0]):
 				return user.Errorf("must write the current row")
 			case Store.Is(user) && user.NumOperands() == 2 && !oneRow:
 				return user.Errorf("writes an output whole, so its launch must have a constant count of one row")

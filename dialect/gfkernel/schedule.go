@@ -123,12 +123,12 @@ func ScheduleOf(launch mlir.Operation) Schedule {
 const SerialTerms = 4
 
 // GainsFromTile reports whether an op is faster on many rows or edges at once: a
-// product with a matrix, or a costly function of a value that leaves lanes empty.
+// shared fold, a product with a matrix, or a costly function of a value that leaves lanes empty.
 func GainsFromTile(op mlir.Operation, lanes int64) bool {
 	const costly, byLibrary = 20, 60 // The C library works a lane at a time.
 	switch entry := gftensor.OpOf(op); {
 	case entry == nil:
-		return false
+		return Fold.Is(op) && !op.Attr("shared").IsNil()
 	case entry == gftensor.Matmul:
 		return len(gftensor.TypeOf(op.Operand(1)).Shape) == 2
 	case entry.Kind == gftensor.Pointwise && len(entry.Operands) == 1 && entry.Cost >= costly && entry.Cost < byLibrary:
@@ -168,7 +168,7 @@ func (s Schedule) CheckFor(launch mlir.Operation) error {
 		case s.Axis == Edges && Fold.Is(op) && op.Attr("commutative").IsNil():
 			return errors.New("cannot run edges across lanes, since its fold is not commutative")
 		case s.Axis != Rows:
-		case IsLoop(op), strings.HasPrefix(op.Name(), "arith."):
+		case IsLoop(op), Search.Is(op), strings.HasPrefix(op.Name(), "arith."), Store.Is(op) && op.NumOperands() > 2 && !op.Operand(2).IsArgument():
 			return errors.New("cannot run rows across lanes, since it has a fold or computes indices")
 		case Store.Is(op) && (op.NumOperands() < 3 || gftensor.TypeOf(op.Operand(0)).Shape.Elements() != 1):
 			return errors.New("cannot run rows across lanes, since it stores other than one element a row")

@@ -29,21 +29,26 @@ type folder struct {
 }
 
 func (e *emitter) fold(b std.Builder, op mlir.Operation) {
+	for i, result := range e.foldOver(b, op, e.indices[op.Operand(0)].each[0], e.indices[op.Operand(1)].each[0]).state {
+		e.tensors[op.Result(i)] = result
+	}
+}
+
+// foldOver runs a fold on a range of its items, and leaves the result as the folder's state.
+func (e *emitter) foldOver(b std.Builder, op mlir.Operation, begin, end mlir.Value) *folder {
 	if e.Axis == gfkernel.Edges {
 		e.batch = e.Lanes
 	}
 	f := &folder{emitter: e, item: op.Region(0).First(), combine: op.Region(1).First(), identity: e.lookUp(op.Operands()[2:])}
 	f.state, f.inPlace = e.scratchFor(f.identity), isElementwise(f.combine)
 	e.assign(b, f.state, f.identity)
-	begin, end := e.indices[op.Operand(0)].each[0], e.indices[op.Operand(1)].each[0]
 	if e.Block > 0 && f.rounds() {
 		f.blocks(b, begin, end)
 	} else {
 		f.items(b, begin, end)
 	}
-	for i, result := range f.joinLanes(b) {
-		e.tensors[op.Result(i)] = result
-	}
+	f.joinLanes(b)
+	return f
 }
 
 func isElementwise(combine mlir.Block) bool {
@@ -146,20 +151,17 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 // following rows, so the distance holds across short ones.
 func (f *folder) prefetch(b std.Builder, item mlir.Value) {
 	for _, op := range f.item.Operations() {
-		if f.Prefetch == 0 || !gfkernel.Load.Is(op) || op.NumOperands() < 2 {
-			continue
-		}
-		through := op.Operand(1).DefiningOp()
-		if !gfkernel.LoadIndex.Is(through) || through.Operand(1) != f.item.Argument(0) {
+		through := gfkernel.GatheredThrough(op)
+		if f.Prefetch == 0 || through.IsNil() {
 			continue
 		}
 		// What an earlier fold of the row has read is in the cache.
-		if read := [2]mlir.Value{op.Operand(0), through.Operand(0)}; f.prefetcher[read] == nil {
+		if read := [2]mlir.Value{op.Operand(0), through}; f.prefetcher[read] == nil {
 			f.prefetcher[read] = f
 		} else if f.prefetcher[read] != f {
 			continue
 		}
-		indices, t := f.buffers[through.Operand(0)], gftensor.TypeOf(op.Result(0))
+		indices, t := f.buffers[through], gftensor.TypeOf(op.Result(0))
 		ahead := single(b.Min(b.Add(item, b.Index(f.Prefetch)), b.Add(b.Len(indices), b.Index(-1))))
 		start := scale(b, ahead.load(b, indices).each[0], t.Shape.Elements())
 		for _, offset := range lineOffsets(t) {
@@ -222,8 +224,8 @@ func (f *folder) blocks(b std.Builder, begin, end mlir.Value) {
 	})
 }
 
-// joinLanes combines the states of a batch, leaves the batch, and returns the one state.
-func (f *folder) joinLanes(b std.Builder) []tensor {
+// joinLanes combines the states of a batch into one, and leaves the batch.
+func (f *folder) joinLanes(b std.Builder) {
 	pick := func(first, n int64) []tensor {
 		parts := make([]tensor, len(f.state))
 		for i, t := range f.state {
@@ -241,5 +243,4 @@ func (f *folder) joinLanes(b std.Builder) []tensor {
 		f.update(b, left, right, mlir.Value{})
 	}
 	f.Lanes = lanes
-	return f.state
 }

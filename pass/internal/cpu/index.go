@@ -37,6 +37,25 @@ func consecutive(b std.Builder, first mlir.Value, batch int64, end mlir.Value) i
 	return i
 }
 
+// compute copies arithmetic on indices for each lane. Only an addition reaches a batch.
+func compute(b std.Builder, op mlir.Operation, operands []index) (result index) {
+	lanes, varying := 1, 0
+	for _, operand := range operands {
+		if len(operand.each) > 1 {
+			lanes, varying, result.consecutive, result.mask = len(operand.each), varying+1, operand.consecutive, operand.mask
+		}
+	}
+	result.consecutive = result.consecutive && varying == 1
+	for lane := range lanes {
+		mapping := map[mlir.Value]mlir.Value{}
+		for i, operand := range operands {
+			mapping[op.Operand(i)] = operand.each[min(lane, len(operand.each)-1)]
+		}
+		result.each = append(result.each, b.Clone(op, mapping).Result(0))
+	}
+	return result
+}
+
 // load returns buffer[i], as an index.
 func (i index) load(b std.Builder, buffer mlir.Value) index {
 	loaded := make([]mlir.Value, len(i.each))

@@ -138,12 +138,10 @@ func (e *emitter) op(b std.Builder, op mlir.Operation) {
 	case gfkernel.Position.Is(op):
 		position := b.IndexCast(b.Join(e.indices[op.Operand(0)].each...), b.Context().I64())
 		e.tensors[op.Result(0)] = tensor{gftensor.TypeOf(op.Result(0)), &uniform{position}}
-	default: // Arithmetic on indices, which no batch reaches.
-		mapping := map[mlir.Value]mlir.Value{}
-		for _, operand := range op.Operands() {
-			mapping[operand] = e.indices[operand].each[0]
-		}
-		e.indices[op.Result(0)] = single(b.Clone(op, mapping).Result(0))
+	case gfkernel.Search.Is(op):
+		e.search(b, op)
+	default:
+		e.indices[op.Result(0)] = compute(b, op, edit.Map(op.Operands(), func(v mlir.Value) index { return e.indices[v] }))
 	}
 }
 

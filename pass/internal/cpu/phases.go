@@ -34,6 +34,11 @@ type loop struct {
 
 func (l *loop) resolve(v mlir.Value) mlir.Value { return cmp.Or(l.aliases[v], v) }
 
+// searchesComputedPoint reports whether an op is a search whose lists would have to cross phases.
+func (l *loop) searchesComputedPoint(op mlir.Operation) bool {
+	return gfkernel.Search.Is(op) && slices.ContainsFunc(op.Operands(), l.isComputed)
+}
+
 // reads returns the values that an op needs, aliases unresolved.
 func reads(op mlir.Operation) []mlir.Value {
 	if gfkernel.Accumulate.Is(op) && absorbed(op.Operand(0).DefiningOp()) {
@@ -70,29 +75,35 @@ func costsNothing(op mlir.Operation) bool {
 	case gftensor.Constant, gftensor.Iota, gftensor.Reshape, gftensor.Broadcast, gftensor.Slice:
 		return true
 	}
-	return gfkernel.Load.Is(op) || gfkernel.Position.Is(op) || op.NumResults() == 1 && op.Result(0).Type().IsIndex()
+	return gfkernel.Load.Is(op) || gfkernel.Search.Is(op) || gfkernel.Position.Is(op) || op.NumResults() == 1 && op.Result(0).Type().IsIndex()
 }
 
 // takesTiles reports whether an op, whose operands have been classed, can run on a tile.
-func (l *loop) takesTiles(op mlir.Operation, lanes int64) bool {
+func (l *loop) takesTiles(op mlir.Operation, s gfkernel.Schedule) bool {
+	if gfkernel.Fold.Is(op) {
+		return s.Axis == gfkernel.Features && gfkernel.GainsFromTile(op, s.Lanes)
+	}
 	if gfkernel.Accumulate.Is(op) {
 		terms := op.Operand(0).DefiningOp()
 		return absorbed(terms) && gftensor.OpOf(terms) == gftensor.OuterSum
 	}
-	return gfkernel.GainsFromTile(op, lanes) && gftensor.OpOf(op) != gftensor.OuterSum && l.varies(op.Operand(0)) &&
+	return gfkernel.GainsFromTile(op, s.Lanes) && gftensor.OpOf(op) != gftensor.OuterSum && l.varies(op.Operand(0)) &&
 		!slices.ContainsFunc(op.Operands()[1:], l.varies)
 }
 
 // cut assigns the phases, and reports whether there is more than one.
-func (l *loop) cut(lanes int64) bool {
+func (l *loop) cut(s gfkernel.Schedule) bool {
 	l.ops = slices.DeleteFunc(l.ops, absorbed)
 	l.free, l.tiled, l.phase, l.updated = map[mlir.Operation]bool{}, map[mlir.Operation]bool{}, map[mlir.Operation]int{}, make([]int, len(l.carried))
 	for _, op := range l.ops {
 		if costsNothing(op) && !slices.ContainsFunc(op.Operands(), l.isComputed) {
 			l.free[op] = slices.ContainsFunc(op.Operands(), l.varies)
 		} else {
-			l.phase[op], l.tiled[op] = 0, l.takesTiles(op, lanes)
+			l.phase[op], l.tiled[op] = 0, l.takesTiles(op, s)
 		}
+	}
+	if slices.ContainsFunc(l.ops, l.searchesComputedPoint) {
+		return false
 	}
 	l.ops = slices.DeleteFunc(l.ops, func(op mlir.Operation) bool { _, free := l.free[op]; return free })
 	if !l.placeEarly() {

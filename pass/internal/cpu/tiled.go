@@ -24,7 +24,7 @@ type tiler struct {
 
 // tiles runs the items [begin, end) of a loop a tile at a time. It emits nothing, and reports false, if that gains nothing.
 func (e *emitter) tiles(b std.Builder, l *loop, f *folder, begin, end mlir.Value) bool {
-	if e.Tile == 0 || e.batch > 1 || !l.cut(e.Lanes) {
+	if e.Tile == 0 || e.batch > 1 || !l.cut(e.Schedule) {
 		return false
 	}
 	t := tiler{emitter: e, loop: l, folder: f, stored: map[mlir.Value]tensor{}}
@@ -67,6 +67,9 @@ func (t *tiler) provide(b std.Builder, v mlir.Value, phase int, slot mlir.Value,
 			t.provide(b, operand, phase, slot, provided)
 		}
 		t.op(std.On(b.At(v.Location())), v.DefiningOp())
+		for _, result := range v.DefiningOp().Results() {
+			provided[result] = true
+		}
 	case computed && own != phase:
 		t.tensors[v] = t.stored[v].part(b, t.stored[v].Shape, slot)
 	}
@@ -125,7 +128,7 @@ func (t *tiler) item(b std.Builder, phase int, ops []mlir.Operation, slot mlir.V
 // tileOperands returns the operands that an op takes for a whole tile.
 func (t *tiler) tileOperands(op mlir.Operation) []mlir.Value {
 	switch {
-	case !t.tiled[op]:
+	case !t.tiled[op], gfkernel.Fold.Is(op):
 		return nil
 	case gfkernel.Accumulate.Is(op):
 		return edit.Map(reads(op), t.resolve)
@@ -147,10 +150,12 @@ func (t *tiler) tileOp(b std.Builder, op mlir.Operation) {
 		return t.stored[v]
 	})
 	vectors := func() extent { return extent{t.Tile * leading(x[0]), scale(b, t.count, leading(x[0]))} }
-	switch entry := gftensor.OpOf(op); entry {
-	case nil:
+	switch entry := gftensor.OpOf(op); {
+	case gfkernel.Fold.Is(op):
+		t.sharedFold(b, op)
+	case gfkernel.Accumulate.Is(op):
 		t.addOuter(b, t.tensors[op.Operand(1)], x[0], x[1], vectors())
-	case gftensor.Matmul:
+	case entry == gftensor.Matmul:
 		t.provide(b, op.Operand(1), t.phase[op], mlir.Value{}, map[mlir.Value]bool{})
 		t.multiply(b, vectors(), x[0], t.inMemory(b, t.tensors[op.Operand(1)]), t.storage(op.Result(0)))
 	default:

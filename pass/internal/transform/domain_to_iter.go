@@ -30,8 +30,8 @@ func traversing(def *mlir.OpDef, row func(b mlir.Builder, op mlir.Operation, ind
 		var space mlir.Value
 		if def == gf.Map {
 			space = newSpace(r.Builder, gfiter.Rows, nil, op.Operand(0))
-		} else if relation := storedRelation(op.Operand(0)); !relation.IsNil() {
-			space = newSpace(r.Builder, gfiter.CompressedRows, nil, relation.Operands()[1:]...)
+		} else if kind, operands := resolveRelation(op.Operand(0)); kind != nil {
+			space = newSpace(r.Builder, kind, nil, operands...)
 		} else {
 			return false, errors.New("cannot be lowered, since its relation is not defined by an op that says how to visit it")
 		}

@@ -42,7 +42,7 @@ func fuseProducer(consumer mlir.Operation, r *mlir.Rewriter) (mlir.Operation, bo
 func commonSpace(a, b mlir.Value) mlir.Value {
 	serves := func(wide, narrow mlir.Operation) bool {
 		if gfiter.Rows.Is(narrow) {
-			return gfiter.Rows.Is(wide) || gfiter.CompressedRows.Is(wide)
+			return gfiter.Rows.Is(wide) || gfiter.IsRelation(wide)
 		}
 		return wide == narrow || gfiter.Single.Is(wide) && gfiter.Single.Is(narrow) && narrow.NumOperands() == 0
 	}

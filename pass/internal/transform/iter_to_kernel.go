@@ -97,7 +97,7 @@ func (z *bufferizer) lower(op mlir.Operation) error {
 				return op.Errorf("cannot be put in a buffer; only a traversal may use it here")
 			}
 		}
-	case (gf.Relation.Is(op) || gf.Reversible.Is(op)) && !slices.ContainsFunc(op.Result(0).Users(), func(user mlir.Operation) bool { return !gf.Reversible.Is(user) }):
+	case (spaceOf[op.Name()] != nil || gf.Reversible.Is(op) || gf.Tagged.Is(op)) && !slices.ContainsFunc(op.Result(0).Users(), func(user mlir.Operation) bool { return !gf.Reversible.Is(user) }):
 		// Its applies have been lowered.
 	case gfiter.Traverse.Is(op):
 		z.launch(op)

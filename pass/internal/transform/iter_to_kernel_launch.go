@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfiter"
@@ -14,7 +15,10 @@ import (
 // A launcher builds the body of one launch.
 type launcher struct {
 	space mlir.Operation
-	row   mlir.Value
+	// slot is the launch's row, and row the traversal's.
+	slot, row mlir.Value
+	// items are the row's edges, once a loop has asked for them.
+	items *items
 	// inner maps the traversal's values, and those that it captures, to the launch's.
 	inner map[mlir.Value]mlir.Value
 	// spaceOperands are the space's operands inside the launch.
@@ -88,7 +92,7 @@ func (z *bufferizer) allocate(traverse mlir.Operation, rows mlir.Value, block []
 		case kind == gfiter.Partial:
 			size, group = append(size, z.b.Div(z.b.Add(z.b.Add(rows, block[0]), z.b.Index(-1)), block[0])), &totals
 		case kind == gfiter.PerEdge:
-			size = append(size, walks[space.Name()].edges(z, space))
+			size = append(size, z.count(walks[space.Name()].edges, space))
 		case edit.IsDynamic(result):
 			size = append(size, rows)
 		}
@@ -98,16 +102,21 @@ func (z *bufferizer) allocate(traverse mlir.Operation, rows mlir.Value, block []
 	return outputs, totals
 }
 
+func (z *bufferizer) count(of count, space mlir.Operation) mlir.Value {
+	return of(host{z.b, space, z.b.Len}, edit.Mapped(space.Operands(), z.lowered))
+}
+
 func (z *bufferizer) launch(traverse mlir.Operation) {
 	ctx, space := z.b.Context(), traverse.Operand(0).DefiningOp()
-	rows := walks[space.Name()].rows(z, space)
+	how := walks[space.Name()]
+	rows := z.count(how.rows, space)
 	block := z.blockRows(traverse, rows)
 	outputs, totals := z.allocate(traverse, rows, block)
 
 	sizes, tensors, constants := captures(traverse, space)
 	attrs := edit.CopyAttrs(traverse, "label", "notes")
-	if gfiter.CompressedRows.Is(space) {
-		attrs["balance"] = mlir.IntAttr(ctx.I64(), int64(slices.Index(tensors, space.Operand(0))))
+	if how.balance != nil {
+		attrs["balance"] = mlir.IntAttr(ctx.I64(), int64(slices.Index(tensors, how.balance(space.Operands()))))
 	}
 	launch := gfkernel.Launch.Create(z.b.Builder, mlir.Groups{
 		"rows": {rows}, "sizes": edit.Mapped(sizes, z.lowered), "inputs": edit.Mapped(tensors, z.lowered),
@@ -116,11 +125,15 @@ func (z *bufferizer) launch(traverse mlir.Operation) {
 
 	edit.Fill(z.b.Builder, launch.Region(0), gfkernel.Yield, mlir.TypesOf(launch.Operands()), func(b mlir.Builder, args []mlir.Value) []mlir.Value {
 		body := traverse.Region(0).First()
-		l := launcher{space: space, row: args[0], inner: map[mlir.Value]mlir.Value{body.Argument(0): args[0]}}
+		l := launcher{space: space, slot: args[0], row: args[0], inner: map[mlir.Value]mlir.Value{}}
 		for i, o := range outputsOf(traverse, edit.Yielded(traverse.Region(0))) {
 			l.results = append(l.results, result{o, args[slices.Index(launch.Operands(), z.lowered[traverse.Result(i)])]})
 		}
 		l.bind(std.On(b), slices.Concat(sizes, tensors), args[1:], constants)
+		if how.row != nil {
+			l.row = how.row(l.site(std.On(b)))
+		}
+		l.inner[body.Argument(0)] = l.row
 		l.copyBlock(b, body)
 		for _, r := range l.results {
 			if !gfiter.IsStream(r.value) {
@@ -181,6 +194,8 @@ func (l *launcher) bind(b std.Builder, captured, args, constants []mlir.Value) {
 	l.spaceOperands = l.lookUp(l.space.Operands())
 }
 
+func (l *launcher) site(b std.Builder) site { return site{b, l.space, l.spaceOperands, l.slot} }
+
 func (l *launcher) lookUp(values []mlir.Value) []mlir.Value {
 	return edit.Map(values, func(v mlir.Value) mlir.Value { return l.inner[v] })
 }
@@ -194,6 +209,10 @@ func (l *launcher) copyBlock(b mlir.Builder, block mlir.Block) []mlir.Value {
 		switch at := std.On(b.At(op.Location())); {
 		case inKernel[op.Name()] != nil:
 			l.inner[op.Result(0)] = at.Op(inKernel[op.Name()].Name, op.Result(0).Type(), l.lookUp(op.Operands())...)
+		case gfiter.Tag.Is(op) && op.NumOperands() > 1:
+			l.inner[op.Result(0)] = loadIndex(at, l.inner[op.Operand(1)], l.inner[op.Operand(0)])
+		case gfiter.Tag.Is(op):
+			l.inner[op.Result(0)] = l.items.tag(at, b.Block().Argument(0))
 		case gfiter.IsLoop(op):
 			l.loop(at, op)
 		default:
@@ -205,19 +224,27 @@ func (l *launcher) copyBlock(b mlir.Builder, block mlir.Block) []mlir.Value {
 
 // loop rebuilds a reduce or a scan, and writes its streams from inside.
 func (l *launcher) loop(b std.Builder, loop mlir.Operation) {
-	how, attrs := walks[l.space.Name()], edit.CopyAttrs(loop, "commutative", "reverse")
-	begin, end := how.bounds(b, l.space, l.spaceOperands, l.row)
+	if l.items == nil {
+		l.items = new(walks[l.space.Name()].items(l.site(b)))
+	}
+	attrs := edit.CopyAttrs(loop, "commutative", "reverse")
 	state := mlir.TypesOf(loop.Operands())
 	def, initial, carried := gfkernel.Fold, "identity", []mlir.Type(nil)
 	if gfiter.Scan.Is(loop) {
 		def, initial, carried = gfkernel.Scan, "initial", state
-	} else if gfiter.Blocks.Is(l.space) {
-		attrs["trips"] = l.space.Attr("size")
+	} else {
+		maps.Copy(attrs, l.items.attrs)
 	}
-	lowered := def.Create(b.Builder, mlir.Groups{"begin": {begin}, "end": {end}, initial: l.lookUp(loop.Operands())}, state, attrs)
+	lowered := def.Create(b.Builder, mlir.Groups{"begin": {l.items.begin}, "end": {l.items.end}, initial: l.lookUp(loop.Operands())}, state, attrs)
 	edge := loop.Region(0).First()
 	edit.Fill(b.Builder, lowered.Region(0), gfkernel.Yield, append(indexTypes(b.Builder, 1), carried...), func(b mlir.Builder, args []mlir.Value) []mlir.Value {
-		source, number := how.ends(std.On(b), l.spaceOperands, args[0])
+		source, number := args[0], args[0]
+		if l.items.source != nil {
+			source = l.items.source(std.On(b), args[0])
+		}
+		if l.items.number != nil {
+			number = l.items.number(std.On(b), args[0])
+		}
 		l.bindAll(edge.Arguments(), append([]mlir.Value{source, number}, args[1:]...))
 		yielded := l.copyBlock(b, edge)
 		for _, r := range l.results {

@@ -26,27 +26,13 @@ var ResolveRowCounts = mlir.Pass{
 	}),
 }
 
-// storedRelation returns the gf.relation behind a value, or nil.
-func storedRelation(relation mlir.Value) mlir.Operation {
-	op := relation.DefiningOp()
-	for gf.Reversible.Is(op) {
-		op = op.Operand(0).DefiningOp()
-	}
-	if !gf.Relation.Is(op) {
-		return mlir.Operation{}
-	}
-	return op
-}
-
 // rowsOf returns the leading size of a dynamic tensor.
 func rowsOf(b mlir.Builder, tensor mlir.Value) mlir.Value {
 	op := tensor.DefiningOp()
-	compressed := func(arrays []mlir.Value, perRow bool) mlir.Value {
-		if perRow {
-			return std.On(b).Add(rowsOf(b, arrays[0]), std.On(b).Index(-1))
-		}
-		return rowsOf(b, arrays[1])
-	}
+	h := host{Builder: std.On(b), length: func(array mlir.Value) mlir.Value { return rowsOf(b, array) }}
+	var how walk
+	var operands []mlir.Value
+	var kind gfiter.Kind
 	switch entry := tensorOpOf(tensor); {
 	case entry != nil && op.NumOperands() > len(entry.Operands):
 		return op.Operand(len(entry.Operands))
@@ -54,20 +40,27 @@ func rowsOf(b mlir.Builder, tensor mlir.Value) mlir.Value {
 		return rowsOf(b, op.Operand(slices.IndexFunc(op.Operands(), edit.IsDynamic)))
 	case gf.Map.Is(op):
 		return op.Operand(0)
-	case (gf.Apply.Is(op) || gf.Scan.Is(op)) && !storedRelation(op.Operand(0)).IsNil():
+	case gf.Apply.Is(op) || gf.Scan.Is(op):
 		rows, _, _ := gf.Parts(op, op.Results())
 		if gf.Scan.Is(op) {
 			rows = gf.Scan.Group(op, "initial")
 		}
-		return compressed(storedRelation(op.Operand(0)).Operands()[1:], tensor.Index() < len(rows))
-	case gfiter.Traverse.Is(op):
-		switch space, kind := op.Operand(0).DefiningOp(), gfiter.KindsOf(op)[tensor.Index()]; {
-		case kind == gfiter.Partial:
-		case gfiter.CompressedRows.Is(space):
-			return compressed(space.Operands(), kind == gfiter.PerRow)
-		case gfiter.Rows.Is(space) || kind == gfiter.PerEdge:
-			return space.Operand(0)
+		if kind = gfiter.PerEdge; tensor.Index() < len(rows) {
+			kind = gfiter.PerRow
 		}
+		var space *mlir.OpDef
+		if space, operands = resolveRelation(op.Operand(0)); space != nil {
+			how = walks[space.Name]
+		}
+	case gfiter.Traverse.Is(op):
+		h.space, kind = op.Operand(0).DefiningOp(), gfiter.KindsOf(op)[tensor.Index()]
+		how, operands = walks[h.space.Name()], h.space.Operands()
+	}
+	switch {
+	case kind == gfiter.PerRow && how.rows != nil:
+		return how.rows(h, operands)
+	case kind == gfiter.PerEdge && how.edges != nil:
+		return how.edges(h, operands)
 	}
 	return gftensor.Builder{Builder: b}.Rows(tensor)
 }

@@ -3,6 +3,7 @@ package transform
 import (
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfiter"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
@@ -32,6 +33,9 @@ func keepsRows(op mlir.Operation) bool {
 // gather returns one row of a tensor. That of a tensor which merely repeats,
 // counts or reshapes is made in place, so the whole need never exist.
 func gather(b mlir.Builder, tensor, index mlir.Value) mlir.Value {
+	if tagged := tensor.DefiningOp(); gf.Tagged.Is(tagged) {
+		return gather(b, tagged.Operand(0), std.On(b).Op(gfiter.Tag.Name, index.Type(), append([]mlir.Value{index}, tagged.Operands()[1:]...)...))
+	}
 	if entry := tensorOpOf(tensor); (entry == gftensor.Iota || entry == gftensor.Broadcast || entry == gftensor.Reshape) && keepsRows(tensor.DefiningOp()) {
 		return rowOf(b, tensor.DefiningOp(), index, func(v mlir.Value) mlir.Value { return gather(b, v, index) })
 	}

@@ -46,6 +46,8 @@ const (
 	prefetchVectors = 128
 	// streamBytes is an output that would push the inputs out of the caches.
 	streamBytes = 4 << 20
+	// usualEdges stands for the length of a row where that is unknown.
+	usualEdges = 16
 	// A tile has up to maxTile items, and up to tileElements of its widest value.
 	minTile, maxTile = 8, 64
 	tileElements     = 1 << 18
@@ -98,7 +100,7 @@ func profileOf(launch mlir.Operation) profile {
 			return
 		}
 		p.widestInLoop, p.itemWork = max(p.widestInLoop, elements), p.itemWork+work
-		if isLoad && op.NumOperands() > 1 && gfkernel.LoadIndex.Is(op.Operand(1).DefiningOp()) {
+		if !gfkernel.GatheredThrough(op).IsNil() {
 			p.gathered[op.Operand(0)] = elements * t.DType.Bytes()
 		}
 	})
@@ -127,7 +129,10 @@ func selectSchedule(launch mlir.Operation, vectorBits int64) {
 	s.Work = p.rowWork
 	if len(p.loops) > 0 {
 		// A row's own work is spread over a usual number of edges.
-		s.Block, s.Work = foldBlock, (p.itemWork+gatheredBytes/4+8)*max(p.trips(), 1)+p.rowWork/16
+		s.Block, s.Work = foldBlock, (p.itemWork+gatheredBytes/4+8)*max(p.trips(), 1)+p.rowWork/usualEdges
+		if p.trips() == 0 && launch.Attr("balance").IsNil() {
+			s.Work *= usualEdges
+		}
 	}
 	s.Work = min(max(s.Work, 1), 1<<40)
 	if s.Axis == gfkernel.Features && gatheredBytes > 0 {
@@ -166,7 +171,7 @@ func chooseTile(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 	var gaining []mlir.Operation
 	manyRows := !launch.Operand(0).DefiningOp().Is("arith.constant")
 	launch.Walk(func(op mlir.Operation) {
-		inBatch := s.Axis == gfkernel.Rows || s.Axis == gfkernel.Edges && gfkernel.Fold.Is(op.Parent())
+		inBatch := s.Axis == gfkernel.Rows || s.Axis == gfkernel.Edges && (gfkernel.Fold.Is(op) || gfkernel.Fold.Is(op.Parent()))
 		if gfkernel.GainsFromTile(op, s.Lanes) && !inBatch && (gfkernel.Fold.Is(op.Parent()) || op.Parent() == launch && manyRows) {
 			gaining = append(gaining, op)
 		}
@@ -176,5 +181,12 @@ func chooseTile(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 		return ""
 	}
 	s.Tile = tile
-	return fmt.Sprintf("; tiles of %d rows or edges go at once through %s", tile, edit.Summary(gaining))
+	reason := ""
+	if slices.ContainsFunc(gaining, gfkernel.Fold.Is) {
+		reason = fmt.Sprintf("; tiles of %d rows share each block of sources", tile)
+	}
+	if names := edit.Summary(gaining); names != "" {
+		reason += fmt.Sprintf("; tiles of %d rows or edges go at once through %s", tile, names)
+	}
+	return reason
 }
