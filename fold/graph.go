@@ -10,8 +10,19 @@ import (
 )
 
 // A Graph says which sources each destination receives from. Its rows are
-// destinations. Make one with FromCSR or FromCOO.
-type Graph struct{ stored *relation.Stored }
+// destinations. FromCSR and FromCOO store one; Radius, KNN, Dense and Stencil,
+// among others, describe one that a kernel finds as it runs.
+type Graph struct {
+	relation relation.Graph
+	builtIn  builtIn
+}
+
+func graphOf(g relation.Graph, err error) (*Graph, error) {
+	if err != nil {
+		return nil, placed(err)
+	}
+	return &Graph{relation: g}, nil
+}
 
 // An Index is a type that node ids and offsets are given in.
 type Index interface{ ~int | ~int32 | ~int64 }
@@ -44,11 +55,7 @@ func makeGraph(options []GraphOption, build func(nodeCounts) (*relation.Stored, 
 	if counts.err != nil {
 		return nil, placed(counts.err)
 	}
-	stored, err := build(counts)
-	if err != nil {
-		return nil, placed(err)
-	}
-	return &Graph{stored}, nil
+	return graphOf(build(counts))
 }
 
 // FromCSR makes a graph in which row i receives from colIdx[rowPtr[i]:rowPtr[i+1]].
@@ -70,13 +77,25 @@ func FromCOO[S, D Index](src []S, dst []D, options ...GraphOption) (*Graph, erro
 }
 
 // NumSrc returns the number of sources.
-func (g *Graph) NumSrc() int { return int(g.stored.NumSrc) }
+func (g *Graph) NumSrc() int {
+	n, _ := g.relation.Sizes()
+	return int(n)
+}
 
 // NumDst returns the number of destinations.
-func (g *Graph) NumDst() int { return int(g.stored.NumDst) }
+func (g *Graph) NumDst() int {
+	_, n := g.relation.Sizes()
+	return int(n)
+}
 
-// NumEdges returns the number of edges.
-func (g *Graph) NumEdges() int { return int(g.stored.NumEdges) }
+// NumEdges returns the number of edges. A radius graph counts them the first time; if memory runs out for that, it is -1.
+func (g *Graph) NumEdges() int {
+	n, err := g.relation.Count()
+	if err != nil {
+		return -1
+	}
+	return int(n)
+}
 
 func (g *Graph) String() string {
 	return fmt.Sprintf("Graph(num_src=%d, num_dst=%d, num_edges=%d)", g.NumSrc(), g.NumDst(), g.NumEdges())
@@ -90,24 +109,41 @@ func indexVector(data *rt.Buffer, err error) *Tensor {
 }
 
 // InDegree returns the number of edges into each destination, as int64.
-func (g *Graph) InDegree() *Tensor { return indexVector(g.stored.InDegree()) }
+func (g *Graph) InDegree() *Tensor { return indexVector(g.relation.Degrees()) }
 
 // OutDegree returns the number of edges out of each source, as int64.
-func (g *Graph) OutDegree() *Tensor { return indexVector(g.stored.OutDegree()) }
+func (g *Graph) OutDegree() *Tensor {
+	if stored, ok := g.relation.(*relation.Stored); ok {
+		return indexVector(stored.OutDegree())
+	}
+	reversed, err := g.relation.Reversed()
+	if err != nil {
+		return Failed(placed(err))
+	}
+	return indexVector(reversed.Degrees())
+}
+
+// listed returns two vectors of the graph's list of edges.
+func (g *Graph) listed(view func(*relation.Stored) (a, b *rt.Buffer, err error)) (*Tensor, *Tensor) {
+	var a, b *rt.Buffer
+	stored, err := g.relation.Listed()
+	if err == nil {
+		a, b, err = view(stored)
+	}
+	return indexVector(a, err), indexVector(b, err)
+}
 
 // Edges returns the two ends of every edge, in edge order, as int64.
-func (g *Graph) Edges() (src, dst *Tensor) {
-	sources, destinations, err := g.stored.Edges()
-	return indexVector(sources, err), indexVector(destinations, err)
-}
+func (g *Graph) Edges() (src, dst *Tensor) { return g.listed((*relation.Stored).Edges) }
 
 // ResolveCSR returns the graph as compressed rows, as int64.
-func (g *Graph) ResolveCSR() (rowPtr, colIdx *Tensor) {
-	offsets, sources, err := g.stored.CSR()
-	return indexVector(offsets, err), indexVector(sources, err)
-}
+func (g *Graph) ResolveCSR() (rowPtr, colIdx *Tensor) { return g.listed((*relation.Stored).CSR) }
 
 // Transpose returns the graph with every edge reversed. Edge fields keep their order.
 func (g *Graph) Transpose() (*Graph, error) {
-	return makeGraph(nil, func(nodeCounts) (*relation.Stored, error) { return g.stored.Transpose() })
+	reversed, err := graphOf(g.relation.Reversed())
+	if err == nil {
+		reversed.builtIn = g.builtIn.reversed()
+	}
+	return reversed, err
 }

@@ -116,7 +116,7 @@ func (k *MessagePassing) check(in Inputs) error {
 		return fault.Type("the kernel has both NodeOfTuple and another node function")
 	case k.Node != nil && k.NodeTuple != nil:
 		return fault.Type("the kernel has both Node and NodeTuple")
-	case in.Graph == nil || in.Graph.stored == nil:
+	case in.Graph == nil || in.Graph.relation == nil:
 		return fault.Type("the call needs a graph")
 	case in.NData != nil && (in.Src != nil || in.Dst != nil):
 		return fault.Type("ndata stands for both src and dst; give it or them, not both")

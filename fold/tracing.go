@@ -12,6 +12,7 @@ import (
 // A tracing runs the functions of one call, which take tensors, for package expr, which knows only real nodes.
 type tracing struct {
 	kernel  *MessagePassing
+	graph   *Graph
 	perEdge bool
 	// last is the layout of what the last function gave, and state that of the reducer's state.
 	last, state layout
@@ -30,8 +31,11 @@ func (tr *tracing) request(in Inputs) (expr.Request, error) {
 	src, srcErr := nodesOf(in.Src)
 	dst, dstErr := nodesOf(in.Dst)
 	edge, edgeErr := nodesOf(in.Edge)
+	tr.graph = in.Graph
+	own := in.Graph.builtIn
 	r := expr.Request{
-		Name: cmp.Or(k.Name, "kernel"), Graph: in.Graph.stored, Src: src, Dst: dst, Edge: edge,
+		Name: cmp.Or(k.Name, "kernel"), Graph: in.Graph.relation, Tagged: own.tagged,
+		Src: merged(own.src, src), Dst: merged(own.dst, dst), Edge: merged(own.edge, edge),
 		Message: tr.message, Refine: tr.reducer, PerEdge: tr.perEdge, Observer: &k.watch,
 	}
 	if k.Node != nil || k.NodeTuple != nil || k.NodeOfTuple != nil {
@@ -63,6 +67,10 @@ func (tr *tracing) give(results ...*Tensor) (nodes []*expr.Node, err error) {
 
 func (tr *tracing) message(src, dst, edge expr.Fields) ([]*expr.Node, error) {
 	k := tr.kernel
+	edge, err := tr.graph.builtIn.extend(src, dst, edge)
+	if err != nil {
+		return nil, err
+	}
 	if k.Edge != nil {
 		return tr.give(k.Edge(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge}))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/relation"
 )
 
 // CacheInfo counts the compiled runs of a kernel.
@@ -86,15 +87,24 @@ func (w *Watch) Explain(ctx context.Context) (string, error) {
 }
 
 func describe(call *expr.Call) string {
-	g, indices, reducer := call.Graph, "int32", "none; the results are the messages"
+	numSrc, numDst := call.Graph.Sizes()
+	edges, reducer := "no edge list", "none; the results are the messages"
 	if call.Algebra != nil {
 		reducer = call.Reducer.String()
 	}
-	if g.Wide {
-		indices = "int64"
+	switch g := call.Graph.(type) {
+	case *relation.Stored:
+		edges = fmt.Sprintf("%d edges, %s indices", g.NumEdges, map[bool]string{false: "int32", true: "int64"}[g.Wide])
+	case *relation.Ranked:
+		edges = fmt.Sprintf("k = %d", g.K)
+	default:
+		if call.NeedsList() {
+			edges = "its edges are listed, since the call needs their numbers or their order"
+		} else if !relation.Numbered(g) {
+			edges += " unless a gradient stores values per edge"
+		}
 	}
-	return fmt.Sprintf("relation: stored, %d sources, %d destinations, %d edges, %s indices\nreducer: %s\n",
-		g.NumSrc, g.NumDst, g.NumEdges, indices, reducer)
+	return fmt.Sprintf("relation: %s, %d sources, %d destinations, %s\nreducer: %s\n", call.Graph.Kind(), numSrc, numDst, edges, reducer)
 }
 
 func (w *Watch) ran(call *expr.Call, run *Run) {

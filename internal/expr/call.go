@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/relation"
 )
@@ -15,9 +16,11 @@ type Fields = map[string]*Node
 // A Request is one use of a message-passing kernel.
 type Request struct {
 	Name           string
-	Graph          *relation.Stored
+	Graph          relation.Graph
 	Src, Dst, Edge Fields
-	Reducer        Reducer
+	// Tagged are edge fields as tables, with a row for each of the graph's tags.
+	Tagged  Fields
+	Reducer Reducer
 	// Message and Update are called once, with one edge's or node's fields.
 	// Update may be nil.
 	Message func(src, dst, edge Fields) ([]*Node, error)
@@ -37,12 +40,14 @@ const Position = "\x00position"
 type Field struct {
 	Name string
 	*Node
+	// Tagged says that the rows are one for each tag of an edge.
+	Tagged bool
 }
 
 // A Call is a recorded Request. It has only the fields that are read, sorted by name.
 type Call struct {
 	Name           string
-	Graph          *relation.Stored
+	Graph          relation.Graph
 	Src, Dst, Edge []Field
 	// Params are the whole tensors that Message and Update read.
 	Params  []*Node
@@ -59,13 +64,15 @@ type Call struct {
 
 // Record checks a request and records its functions.
 func Record(r Request) (*Call, error) {
-	src, srcErr := sortFields("src", "sources", r.Src, r.Graph.NumSrc)
-	dst, dstErr := sortFields("dst", "destinations", r.Dst, r.Graph.NumDst)
-	edge, edgeErr := sortFields("edge", "edges", r.Edge, r.Graph.NumEdges)
+	numSrc, numDst := r.Graph.Sizes()
+	src, srcErr := sortFields("src", "sources", r.Src, numSrc)
+	dst, dstErr := sortFields("dst", "destinations", r.Dst, numDst)
+	edge, edgeErr := r.edgeFields()
 	if err := cmp.Or(srcErr, dstErr, edgeErr); err != nil {
 		return nil, err
 	}
-	dst, edge = append(dst, numbering(r.Graph.NumDst)), append(edge, numbering(r.Graph.NumEdges))
+	// Counting edges can take a search, so they are numbered only if a function reads that.
+	dst, edge = append(dst, numbering(numDst)), append(edge, numbering(0))
 	c := &Call{Name: r.Name, Graph: r.Graph, Src: src, Dst: dst, Edge: edge, Reducer: r.Reducer, Observer: r.Observer}
 	var err error
 	c.Message, err = trace("edge", rowTypes(src, dst, edge), len(src)+len(dst)+len(edge)-1, (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
@@ -83,6 +90,13 @@ func Record(r Request) (*Call, error) {
 		}
 	}
 	c.dropUnreadFields()
+	if last := len(c.Edge) - 1; last >= 0 && c.Edge[last].Name == Position {
+		count, err := c.Graph.Count()
+		if err != nil {
+			return nil, err
+		}
+		c.Edge[last] = numbering(count)
+	}
 	checks, err := c.checks()
 	if err != nil {
 		return nil, err
@@ -90,9 +104,23 @@ func Record(r Request) (*Call, error) {
 	return c, c.makeResults(checks)
 }
 
+func (r Request) edgeFields() (fields []Field, err error) {
+	if len(r.Edge) > 0 {
+		var count int64
+		if count, err = r.Graph.Count(); err == nil {
+			fields, err = sortFields("edge", "edges", r.Edge, count)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Tagged)) {
+		fields = append(fields, Field{Name: name, Node: r.Tagged[name], Tagged: true})
+	}
+	return fields, err
+}
+
+// numbering is never stored, so it may be longer than a tensor can be.
 func numbering(count int64) Field {
-	numbers, _ := Iota(count) // A graph's counts are valid lengths.
-	return Field{Position, numbers}
+	t := Type{Shape: Shape{count}, DType: gftensor.Int64}
+	return Field{Name: Position, Node: define(t, nil, &Def{Op: gftensor.Iota, Params: gftensor.Params{Shape: t.Shape, DType: t.DType}})}
 }
 
 // recordRow records what becomes of the messages.
@@ -119,10 +147,15 @@ func (c *Call) makeResults(checks []Check) error {
 		def.Args = append(def.Args, field.Node)
 	}
 	def.Args = append(def.Args, c.Params...)
-	rows, count := c.Message.Results, c.Graph.NumEdges
+	rows := c.Message.Results
+	_, count := c.Graph.Sizes()
 	if c.Algebra != nil {
 		def.Args = append(def.Args, c.Algebra.Params...)
-		rows, count = cmp.Or(c.Update, &c.Algebra.Finalize).Results, c.Graph.NumDst
+		rows = cmp.Or(c.Update, &c.Algebra.Finalize).Results
+	} else if edges, err := c.Graph.Count(); err != nil {
+		return err
+	} else {
+		count = edges
 	}
 	for _, check := range checks {
 		def.Args = append(def.Args, check.Index)
@@ -148,7 +181,7 @@ func sortFields(role, things string, fields Fields, rows int64) ([]Field, error)
 		case n.Row().Shape.Elements() > MaxScopedElements:
 			return nil, fault.Value("%s field %q has shape %s; the limit is %d elements a row", role, name, n.Shape, MaxScopedElements)
 		default:
-			sorted = append(sorted, Field{name, n})
+			sorted = append(sorted, Field{Name: name, Node: n})
 		}
 	}
 	return sorted, nil

@@ -22,9 +22,11 @@ type abstractor struct {
 	arguments []rt.Argument
 	computed  map[*expr.Node]value
 	forms     map[form]value
-	relations map[*relation.Stored]value
+	relations map[relation.Graph]value
 	// reversed holds the graphs whose transposes a gradient needs.
-	reversed map[*relation.Stored]bool
+	reversed map[relation.Graph]bool
+	// storesPerEdge holds the calls whose gradients keep values for each edge.
+	storesPerEdge map[*expr.Call]bool
 	// err is the first failure to allocate, after which the program is of no use.
 	err error
 }
@@ -35,7 +37,7 @@ type abstractor struct {
 func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Argument, error) {
 	a := abstractor{
 		Program:  new(Program),
-		computed: map[*expr.Node]value{}, forms: map[form]value{}, relations: map[*relation.Stored]value{},
+		computed: map[*expr.Node]value{}, forms: map[form]value{}, relations: map[relation.Graph]value{},
 	}
 	steps = expr.WithHistory(steps)
 	recomputed := a.surveyGradients(steps)
@@ -61,15 +63,19 @@ func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Argument,
 // surveyGradients notes what the gradients among the steps need, and returns the nodes that they want recomputed.
 func (a *abstractor) surveyGradients(steps []expr.Step) map[*expr.Node]bool {
 	recomputed := map[*expr.Node]bool{}
-	a.reversed = map[*relation.Stored]bool{}
+	a.reversed, a.storesPerEdge = map[relation.Graph]bool{}, map[*expr.Call]bool{}
+	var throughSources []*expr.Call
 	for _, step := range steps {
 		if step.Grad == nil || !step.Begins() {
 			continue
 		}
 		for _, forward := range step.Grad.Steps {
 			recomputed[forward.Node] = step.Grad.Checkpoint == gftensor.Recompute
-			if forward.Call != nil && slices.ContainsFunc(forward.Call.Src, expr.Field.Tracked) {
-				a.reversed[forward.Call.Graph] = true
+			if c := forward.Call; c != nil {
+				a.storesPerEdge[c] = a.storesPerEdge[c] || step.Grad.Checkpoint == gftensor.Save || c.Algebra != nil && c.Algebra.DerivesByScan()
+				if slices.ContainsFunc(c.Src, expr.Field.Tracked) {
+					throughSources = append(throughSources, c)
+				}
 			} else if forward.Op == gftensor.Gather || forward.Op == gftensor.SegmentSum {
 				graph := a.keep(forward.Checks[0].Relation())
 				if a.err == nil {
@@ -77,6 +83,9 @@ func (a *abstractor) surveyGradients(steps []expr.Step) map[*expr.Node]bool {
 				}
 			}
 		}
+	}
+	for _, c := range throughSources {
+		a.reversed[a.graphOf(c)] = true
 	}
 	return recomputed
 }

@@ -3,51 +3,19 @@ package program
 import (
 	"slices"
 
-	"github.com/graphfold/graphfold/dialect/gf"
-	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
-	"github.com/graphfold/graphfold/internal/relation"
 )
 
-func (a *abstractor) relation(g *relation.Stored, site *expr.Site) value {
-	v, ok := a.relations[g]
-	if ok {
-		return v
-	}
-	if v = a.stored(g, site); a.reversed[g] {
-		if transposed := a.keep(g.Transpose()); a.err == nil {
-			v = a.relationOp(gf.Reversible.Name, site, v, a.stored(transposed, site))
-		}
-	}
-	a.relations[g] = v
-	return v
-}
-
-// stored passes the edge order only if there is one.
-func (a *abstractor) stored(g *relation.Stored, site *expr.Site) value {
-	indices := gftensor.Type{Shape: gftensor.Shape{gftensor.Dynamic}, DType: gftensor.Int32}
-	if g.Wide {
-		indices.DType = gftensor.Int64
-	}
-	operands := []value{a.size(g.NumSrc), a.input(indices, g.Offsets, g.NumDst+1), a.input(indices, g.Sources, g.NumEdges)}
-	if g.Order != nil {
-		operands = append(operands, a.input(indices, g.Order, g.NumEdges))
-	}
-	return a.relationOp(gf.Relation.Name, site, operands...)
-}
-
-func (a *abstractor) relationOp(name string, site *expr.Site, operands ...value) value {
-	v := a.newValue(gftensor.Type{})
-	a.main.instrs = append(a.main.instrs, instr{relation: name, operands: operands, results: []value{v}, site: site})
-	return v
-}
-
 func (a *abstractor) call(c *expr.Call) {
-	site := c.Results[0].Site()
+	site, graph := c.Results[0].Site(), a.graphOf(c)
 	op := &apply{name: c.Name, counts: [5]int{len(c.Src), len(c.Dst), len(c.Edge), len(c.Params)}}
-	in := instr{apply: op, operands: []value{a.relation(c.Graph, site)}, site: site}
+	in := instr{apply: op, operands: []value{a.relation(graph, site)}, site: site}
 	for _, field := range slices.Concat(c.Src, c.Dst, c.Edge) {
-		in.operands = append(in.operands, a.get(field.Node, true))
+		v := a.get(field.Node, true)
+		if field.Tagged {
+			v = a.tagged(v, graph, site)
+		}
+		in.operands = append(in.operands, v)
 	}
 	for _, param := range c.Params {
 		in.operands = append(in.operands, a.get(param, false))

@@ -70,6 +70,8 @@ func (e *emitter) body(b std.Builder, code *body, terminator string) {
 		switch operands := e.lookUp(in.operands); {
 		case in.grad != nil:
 			results = e.grad(b, in.grad, operands, e.typesOf(in.results))
+		case in.relation == gf.Tagged.Name:
+			results = []mlir.Value{b.Op(in.relation, operands[0].Type(), operands...)}
 		case in.relation != "":
 			results = []mlir.Value{b.Op(in.relation, gf.RelationType.Get(e.ctx), operands...)}
 		case in.apply != nil:

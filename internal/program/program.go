@@ -31,7 +31,7 @@ type body struct {
 type instr struct {
 	op     *gftensor.Op
 	params gftensor.Params
-	// relation is the name of the op that makes one.
+	// relation is the name of the op that makes one, or a field from its tags.
 	relation string
 	apply    *apply
 	grad     *grad

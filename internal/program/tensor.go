@@ -5,7 +5,6 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
-	"github.com/graphfold/graphfold/internal/rt"
 )
 
 // sharesRows reports whether an operand's leading axis is the result's.
@@ -63,16 +62,27 @@ func (a *abstractor) tensorOp(step expr.Step) {
 	a.computed[n] = a.emit(step.Op, step.Params, operands, form{n, dynamic})
 }
 
-// number passes an int64 as an argument.
-func (a *abstractor) number(n int64) value {
-	data, err := rt.Copy([]int64{n})
-	a.keep(nil, err)
-	return a.input(gftensor.Type{DType: gftensor.Int64}, data, 0)
+// scalar passes a number as an argument.
+func (a *abstractor) scalar(x expr.Number, d gftensor.DType) value {
+	n, err := x.Scalar(d)
+	if a.keep(nil, err); err != nil {
+		return a.newValue(gftensor.Type{DType: d})
+	}
+	return a.data(form{n, false})
+}
+
+func (a *abstractor) number(n int64) value { return a.scalar(expr.Int(n), gftensor.Int64) }
+
+// one is part of the program's text, which spares a resample its division.
+func (a *abstractor) one() value {
+	v, p := a.newValue(gftensor.Type{DType: gftensor.Int64}), gftensor.Params{DType: gftensor.Int64, Value: gftensor.Whole(1)}
+	a.main.instrs = append(a.main.instrs, instr{op: gftensor.Constant, params: p, results: []value{v}})
+	return v
 }
 
 // resample returns the rows start, start + step, ... of a node, as many as the result has.
 func (a *abstractor) resample(from *expr.Node, start, step int64, result *expr.Node) value {
-	operands := []value{a.get(from, true), a.number(start), a.number(step), a.number(1)}
+	operands := []value{a.get(from, true), a.number(start), a.number(step), a.one()}
 	return a.emit(gftensor.Resample, gftensor.Params{}, operands, form{result, true})
 }
 

@@ -13,8 +13,8 @@ const blockElements = 1 << 15
 // A block is some consecutive rows of a graph, with their edges in edge order.
 type block struct {
 	rows []int
-	// src, dst and id have an entry for each edge; owner counts dst from the block's first row.
-	src, dst, id, owner []int
+	// These have an entry for each edge; owner counts dst from the block's first row.
+	src, dst, id, tag, owner []int
 }
 
 // call runs a block at a time, so that nothing is stored for all edges. The tape
@@ -32,13 +32,17 @@ func (f *frame) call(c *expr.Call) []*value {
 		}
 		b = block{}
 	}
-	for row := range c.Graph.NumDst {
+	graph, err := c.Graph.Listed()
+	if err != nil {
+		panic(abort{err})
+	}
+	for row := range graph.NumDst {
 		if !f.recording && len(b.rows)+len(b.id) > limit {
 			finish()
 		}
-		c.Graph.Row(row, func(e relation.Edge) {
+		graph.Row(row, func(e relation.Edge) {
 			b.src, b.dst, b.id = append(b.src, int(e.Src)), append(b.dst, int(row)), append(b.id, int(e.ID))
-			b.owner = append(b.owner, len(b.rows))
+			b.tag, b.owner = append(b.tag, int(e.Tag)), append(b.owner, len(b.rows))
 		})
 		b.rows = append(b.rows, int(row))
 	}
@@ -69,7 +73,11 @@ func widest(c *expr.Call) int {
 }
 
 func (f *frame) runBlock(c *expr.Call, b block) []*value {
-	messages := f.run(&c.Message, len(b.id), slices.Concat(f.rows(c.Src, b.src), f.rows(c.Dst, b.dst), f.rows(c.Edge, b.id)))
+	args := slices.Concat(f.rows(c.Src, b.src), f.rows(c.Dst, b.dst))
+	for i, field := range c.Edge {
+		args = append(args, f.rows(c.Edge[i:i+1], map[bool][]int{false: b.id, true: b.tag}[field.Tagged])...)
+	}
+	messages := f.run(&c.Message, len(b.id), args)
 	if c.Algebra == nil {
 		return messages
 	}

@@ -33,6 +33,8 @@ type Stored struct {
 	// Order has the caller's number for the edge at each position. It is nil
 	// if positions and edge numbers are the same.
 	Order *rt.Buffer
+	// Tags, if the graph lists a generated one that has them, has each edge's tag by its number, in int32.
+	Tags *rt.Buffer
 
 	transposing sync.Mutex
 	transposed  *Stored
@@ -87,20 +89,33 @@ func newStored(numSrc, numDst, numEdges int64) *Stored {
 	return &Stored{NumSrc: numSrc, NumDst: numDst, NumEdges: numEdges, Wide: max(numSrc, numEdges) > math.MaxInt32}
 }
 
-func checkOffsets[O Index](rowPtr []O, edges int) error {
-	if len(rowPtr) == 0 {
-		return fault.Value("row_ptr is empty; it needs one entry more than there are rows")
+func checkAscending[O Index](name string, offsets []O) error {
+	if len(offsets) == 0 {
+		return fault.Value("%s is empty; it needs one entry more than there are rows", name)
 	}
-	if rowPtr[0] != 0 {
-		return fault.Value("row_ptr has %d at position 0; it must start at 0", rowPtr[0])
+	if offsets[0] != 0 {
+		return fault.Value("%s has %d at position 0; it must start at 0", name, offsets[0])
 	}
-	last := len(rowPtr) - 1
-	for i := 1; i <= last; i++ {
-		if rowPtr[i] < rowPtr[i-1] {
-			return fault.Value("row_ptr has %d at position %d, after %d; it must not decrease", rowPtr[i], i, rowPtr[i-1])
+	for i := 1; i < len(offsets); i++ {
+		if offsets[i] < offsets[i-1] {
+			return fault.Value("%s has %d at position %d, after %d; it must not decrease", name, offsets[i], i, offsets[i-1])
 		}
 	}
-	if int64(rowPtr[last]) != int64(edges) {
+	return nil
+}
+
+func checkCount(name string, count int64) error {
+	if count < 0 || count > maxNodes {
+		return fault.Value("%s is %d; it must be between 0 and %d", name, count, int64(maxNodes))
+	}
+	return nil
+}
+
+func checkOffsets[O Index](rowPtr []O, edges int) error {
+	if err := checkAscending("row_ptr", rowPtr); err != nil {
+		return err
+	}
+	if last := len(rowPtr) - 1; int64(rowPtr[last]) != int64(edges) {
 		return fault.Value("row_ptr has %d at position %d, its last, but col_idx has %d entries", rowPtr[last], last, edges)
 	}
 	return nil
@@ -108,8 +123,8 @@ func checkOffsets[O Index](rowPtr []O, edges int) error {
 
 // checkIndices returns the node count: the given one, or the largest index plus one.
 func checkIndices[I Index](name string, indices []I, countName string, count int64) (int64, error) {
-	if count < Infer || count > maxNodes {
-		return 0, fault.Value("%s is %d; it must be between 0 and %d", countName, count, int64(maxNodes))
+	if err := checkCount(countName, count); err != nil && count != Infer {
+		return 0, err
 	}
 	var needed int64
 	for position, index := range indices {

@@ -7,7 +7,7 @@ import (
 )
 
 // An Edge is one edge of a graph; ID is its place in the caller's edge order.
-type Edge struct{ Src, Dst, ID int64 }
+type Edge struct{ Src, Dst, ID, Tag int64 }
 
 func (g *Stored) at(array *rt.Buffer, i int64) int64 {
 	defer runtime.KeepAlive(array)
@@ -23,6 +23,9 @@ func (g *Stored) Row(dst int64, visit func(Edge)) {
 		edge := Edge{Src: g.at(g.Sources, position), Dst: dst, ID: position}
 		if g.Order != nil {
 			edge.ID = g.at(g.Order, position)
+		}
+		if g.Tags != nil {
+			edge.Tag = int64(rt.View[int32](g.Tags)[edge.ID])
 		}
 		visit(edge)
 	}
@@ -42,8 +45,7 @@ func (g *Stored) tabulate(n int64, update func(table []int64, e Edge)) (*rt.Buff
 	return b, nil
 }
 
-// InDegree returns the number of edges into each destination, as int64.
-func (g *Stored) InDegree() (*rt.Buffer, error) {
+func (g *Stored) Degrees() (*rt.Buffer, error) {
 	return g.tabulate(g.NumDst, func(degree []int64, e Edge) { degree[e.Dst]++ })
 }
 
@@ -91,7 +93,7 @@ func (g *Stored) Transpose() (*Stored, error) {
 		if err := reverse(g, reversed); err != nil {
 			return nil, err
 		}
-		reversed.transposed, g.transposed = g, reversed
+		reversed.Tags, reversed.transposed, g.transposed = g.Tags, g, reversed
 	}
 	return g.transposed, nil
 }

@@ -50,9 +50,17 @@ func MappedBytes() int64 {
 	return buffers.lentBytes + buffers.idleBytes
 }
 
-func (p *pool) lend(b *Buffer, size int64) error {
+// CheckFits returns an ErrOutOfMemory for more bytes than the machine has.
+func CheckFits(size int64) error {
 	if limit := physicalMemory(); size > limit {
 		return errNoMemory(size, fmt.Errorf("this machine has %d", limit))
+	}
+	return nil
+}
+
+func (p *pool) lend(b *Buffer, size int64) error {
+	if err := CheckFits(size); err != nil {
+		return err
 	}
 	capacity := sizeClass(size)
 	p.mu.Lock()

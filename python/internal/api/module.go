@@ -30,6 +30,7 @@ func modules() []*Module {
 			Name: "graphfold.nn", Doc: "Layers and losses.",
 			Functions: nnFunctions(), Sources: []Source{source("nn", "Module", "Linear", "MLP", "LayerNorm")},
 		},
+		{Name: "graphfold.stencil", Doc: "Shapes of stencils.", Classes: []*Class{tapsClass()}, Functions: stencilShapes()},
 		{Name: "graphfold.optim", Doc: "Optimizers.", Sources: []Source{source("optim", "Optimizer", "SGD", "Adam")}},
 		{
 			Name: "graphfold.io", Doc: "Readers of graph files.",

@@ -3,7 +3,7 @@
 """A compiler for message passing on graphs."""
 
 import builtins
-from graphfold import autograd as autograd, io as io, nn as nn, optim as optim
+from graphfold import autograd as autograd, io as io, nn as nn, optim as optim, stencil as stencil
 from graphfold._hints import Indices, Operand, Sizes
 from graphfold._jit import jit as jit
 from graphfold._passing import MessagePassing as MessagePassing
@@ -269,6 +269,47 @@ class Graph:
     @staticmethod
     def from_coo(src: Indices, dst: Indices, num_src: int | None = None, num_dst: int | None = None) -> Graph:
         """Edge e runs from src[e] to dst[e]; edge fields follow that order."""
+    @staticmethod
+    def radius(
+        positions: Any,
+        cutoff: float,
+        candidates: Any = None,
+        exclude_self: builtins.bool = True,
+        periodic: Any = None,
+        pbc: Any = None,
+        batch: Any = None,
+        fields: Any = None,
+        metric: Any = None,
+        select: Any = None,
+    ) -> Graph:
+        """Every pair within the cutoff, with edge.displacement and edge.distance."""
+    @staticmethod
+    def knn(
+        positions: Any,
+        k: int,
+        candidates: Any = None,
+        exclude_self: builtins.bool = True,
+        batch: Any = None,
+    ) -> Graph:
+        """The k nearest, nearest first, with edge.displacement and edge.distance."""
+    @staticmethod
+    def dense(num_src: int, num_dst: int | None = None) -> Graph:
+        """All pairs."""
+    @staticmethod
+    def triangular(n: int) -> Graph:
+        """Each node receives from itself and those before it."""
+    @staticmethod
+    def cu_seqlens(offsets: Indices, causal: builtins.bool = True) -> Graph:
+        """A triangular or dense block from each offset to the next."""
+    @staticmethod
+    def stencil(dims: Sizes, offsets: Any = None, periodic: Any = False) -> Graph:
+        """A row-major grid in which a source is a destination plus an offset, with edge.tap."""
+    @staticmethod
+    def cat(graphs: Sequence[Graph]) -> Graph:
+        """The graphs along the diagonal of one."""
+    @staticmethod
+    def regular(n: int, degree: int) -> Graph:
+        """Row i reads (i * degree + k) % n."""
     @property
     def num_src(self) -> int:
         """The number of sources."""
