@@ -2,7 +2,7 @@ package spatial
 
 import (
 	"context"
-	"errors"
+	"sync"
 
 	"github.com/graphfold/graphfold/internal/rt"
 )
@@ -35,30 +35,32 @@ type Index struct {
 	NumSrc, NumDst, Dimensions int64
 	Capacity                   int64   // the most candidates of any row
 	SquaredCutoff              float64 // T(cutoff)*T(cutoff), computed in T
+
+	typed      typed
+	mu         sync.Mutex // guards the fields below, which are built on demand
+	transposed *Index
+	slots      []int32 // the inverse of Rows
 }
 
-// NewIndex builds the index of a radius graph.
-func NewIndex[T Float](ctx context.Context, q Query[T]) (*Index, error) {
-	return nil, errors.ErrUnsupported
+// typed is a radius of either type.
+type typed interface {
+	transpose(ctx context.Context, x *Index) (*Index, error)
+	newFilter(x *Index) filter
+	threadCount() int
 }
 
-// Transposed returns the index of the same edges reversed, built once.
-func (x *Index) Transposed(ctx context.Context) (*Index, error) { return nil, errors.ErrUnsupported }
-
-// Degrees returns the in-degrees by destination id.
-func (x *Index) Degrees(ctx context.Context) ([]int64, error) { return nil, errors.ErrUnsupported }
-
-// Edges lists the rows [begin, end) by destination id.
-func (x *Index) Edges(ctx context.Context, begin, end int64) (offsets []int64, sources, tags []int32, err error) {
-	return nil, nil, nil, errors.ErrUnsupported
-}
-
-// Wrap makes the checks and the wraps of NewIndex, with no index.
-func Wrap[T Float](ctx context.Context, q Query[T]) (sourceWraps, destinationWraps []int32, err error) {
-	return nil, nil, errors.ErrUnsupported
-}
-
-// Nearest returns the k nearest sources of each destination, as int32 [NumDst, k].
-func Nearest[T Float](ctx context.Context, q Query[T], k int) (*rt.Buffer, error) {
-	return nil, errors.ErrUnsupported
+// Transposed returns the index of the same edges reversed, built once. Its
+// sources and destinations, with their wraps, change places; its Tags give the
+// original edge's row of the same Images; and its transpose is x.
+func (x *Index) Transposed(ctx context.Context) (*Index, error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.transposed == nil {
+		t, err := x.typed.transpose(ctx, x)
+		if err != nil {
+			return nil, err
+		}
+		x.transposed, t.transposed = t, x
+	}
+	return x.transposed, nil
 }
