@@ -28,6 +28,7 @@ func executionOf(x tensor) fold.Execution {
 
 // Stored messages would take 1 GB.
 func TestGradientsStoreNothingPerEdge(t *testing.T) {
+	t.Parallel()
 	const nodes, width = 1000, 256
 	graph := completeGraph(nodes)
 	for name, reducer := range map[string]fold.Reducer{"sum": fold.Sum(), "max": fold.Max(0), "softmax": fold.OnlineSoftmax(), "additive": customMean} {
@@ -75,6 +76,7 @@ func twoLayers() (study, *fold.MessagePassing) {
 }
 
 func TestCheckpointSettings(t *testing.T) {
+	t.Parallel()
 	s, kernel := twoLayers()
 	want := s.values(t, reference)
 	explained, ran := map[string]string{}, map[string]fold.Execution{}
@@ -99,6 +101,7 @@ func TestCheckpointSettings(t *testing.T) {
 }
 
 func TestCheckpointSettingsOfReducers(t *testing.T) {
+	t.Parallel()
 	for i, r := range reductions {
 		for k, setting := range []string{"save", "recompute"} {
 			if i%6 == 2+k || exhaustive && (i+k)%2 == 0 {
@@ -112,6 +115,7 @@ func TestCheckpointSettingsOfReducers(t *testing.T) {
 
 // Whatever has been read already, and on whichever back end, is used and still differentiated.
 func TestGradientsBeforeAndAfterAReading(t *testing.T) {
+	t.Parallel()
 	for _, r := range reductions {
 		if !exhaustive && r.name != "max" || !slices.Contains([]string{"mean", "max", "softmax", "affine maps"}, r.name) {
 			continue
@@ -141,6 +145,7 @@ func TestGradientsBeforeAndAfterAReading(t *testing.T) {
 }
 
 func TestGradientsOfIntermediatesAndLongHistories(t *testing.T) {
+	t.Parallel()
 	graph := square
 	for _, layers := range []int{2, 12} {
 		program := func() []tensor {
@@ -161,6 +166,7 @@ func TestGradientsOfIntermediatesAndLongHistories(t *testing.T) {
 // A backward pass computes messages and scores again, in other loops. If they got other
 // bits there, a maximum would lose its winner and weights would not add up to 1.
 func TestRecomputedValuesKeepTheirBits(t *testing.T) {
+	t.Parallel()
 	const width = 301
 	graph := shuffled
 	at := normals(fold.Float32, []int{graph.NumSrc(), width}, []int{graph.NumDst(), width}, []int{graph.NumEdges(), 1}, []int{width, 3})
@@ -200,6 +206,7 @@ func TestRecomputedValuesKeepTheirBits(t *testing.T) {
 // With fields of ones, a message and its slope are both the mask. Its sums by row,
 // by source and by edge come from three traversals, which must all see the same draws.
 func TestBackwardPassesSeeTheSameDraws(t *testing.T) {
+	t.Parallel()
 	const width = 17
 	for _, options := range []fold.Options{native, reference} {
 		v := tracked(data(fold.Ones(fold.Float32, shuffled.NumSrc(), width)), data(fold.Ones(fold.Float32, shuffled.NumEdges(), width)))
@@ -219,6 +226,7 @@ func TestBackwardPassesSeeTheSameDraws(t *testing.T) {
 }
 
 func TestSiblingCallsShareATraversal(t *testing.T) {
+	t.Parallel()
 	graph := square
 	siblings := func(reducers ...fold.Reducer) study {
 		return study{at: normals(fold.Float32, []int{graph.NumSrc(), 16}), f: func(v []tensor) (all []tensor) {

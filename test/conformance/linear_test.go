@@ -17,6 +17,7 @@ var products = [][2][]int{
 const everydayProducts = 10
 
 func TestMatmulOfAnySize(t *testing.T) {
+	t.Parallel()
 	for i, shapes := range products {
 		if i >= everydayProducts && !exhaustive {
 			break
@@ -36,6 +37,7 @@ func TestMatmulOfAnySize(t *testing.T) {
 }
 
 func TestMatmulOnEdges(t *testing.T) {
+	t.Parallel()
 	sizes := [][2]int{{17, 33}, {301, 15}, {3, 65}}
 	if exhaustive {
 		sizes = append(sizes, [2]int{16, 16}, [2]int{31, 2}, [2]int{65, 64})
@@ -57,6 +59,7 @@ func TestMatmulOnEdges(t *testing.T) {
 
 // So many rows make many chunks, whose partial sums must all count, in a fixed order.
 func TestGradientsOverManyRows(t *testing.T) {
+	t.Parallel()
 	const rows, width = 12_345, 17
 	index, graph := fold.RandInt(fold.Int64, 1, 0, rows, 2*rows), unevenGraph(rows, rows, 3*rows, false)
 	kinds := fold.RandInt(fold.Int32, 2, 0, 5, 3*rows)
@@ -94,6 +97,7 @@ func TestGradientsOverManyRows(t *testing.T) {
 
 // With quadratic work these would not finish.
 func TestLongIndexing(t *testing.T) {
+	t.Parallel()
 	const n = 1_000_003
 	index := fold.RandInt(fold.Int32, 1, 0, n, n)
 	for _, d := range []fold.DType{fold.Int64, fold.Float64} {
@@ -105,6 +109,7 @@ func TestLongIndexing(t *testing.T) {
 }
 
 func TestStructuralOpsOnEveryDType(t *testing.T) {
+	t.Parallel()
 	rows := fold.RandInt(fold.Int64, 1, 0, 17, 3, 5)
 	for i, d := range []fold.DType{fold.Bool, fold.Int32, fold.Float16, fold.Int64, fold.BFloat16, fold.Float32} {
 		if i >= 3 && !exhaustive {

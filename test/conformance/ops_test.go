@@ -98,6 +98,7 @@ func opNames(group []sample) string {
 // Samples run in groups, since compiling takes most of the time. Unless the run is
 // exhaustive, each group has one of the places.
 func TestOpsAndTheirDerivatives(t *testing.T) {
+	t.Parallel()
 	for p, place := range places {
 		run := func(group []sample, d fold.DType, width, order int) {
 			parallel(t, func(t *testing.T) {
@@ -119,6 +120,7 @@ func TestOpsAndTheirDerivatives(t *testing.T) {
 }
 
 func TestThirdDerivatives(t *testing.T) {
+	t.Parallel()
 	smooth := slices.DeleteFunc(slices.Clone(samples), func(s sample) bool {
 		return !slices.Contains([]string{"div", "tanh", "gelu", "outer_sum"}, s.op)
 	})
@@ -144,6 +146,7 @@ func TestEveryFloatOpHasADerivative(t *testing.T) {
 }
 
 func TestEveryOpHasASample(t *testing.T) {
+	t.Parallel()
 	all := slices.Concat(samples, roughSamples)
 	for _, op := range gftensor.Ops() {
 		if !slices.ContainsFunc(all, func(s sample) bool { return s.op == op.Name }) {

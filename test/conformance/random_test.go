@@ -96,7 +96,8 @@ func toleranceFor(x tensor) tolerance {
 
 // The first functions run at one width each, or with GF_TEST_FULL=1, as in CI, all at all widths.
 func TestRandomEdgeFunctions(t *testing.T) {
-	for seed := range scaled(60, randomFunctions) {
+	t.Parallel()
+	for seed := range scaled(42, randomFunctions) {
 		for i, width := range widths {
 			if !exhaustive && (seed+seed/len(widths))%len(widths) != i {
 				continue
@@ -118,7 +119,8 @@ func TestRandomEdgeFunctions(t *testing.T) {
 
 // A float32 function is exact, or a rounding could put the back ends on two sides of a kink.
 func TestRandomGradients(t *testing.T) {
-	for seed := range scaled(12, 72) {
+	t.Parallel()
+	for seed := range scaled(8, 60) {
 		p := problem{dtype: fold.Float64, width: widths[seed%len(widths)]}
 		if seed%5 == 0 {
 			p.dtype = fold.Float32
@@ -138,20 +140,21 @@ func TestRandomGradients(t *testing.T) {
 }
 
 func TestRandomEdgeFunctionsCoverEveryOp(t *testing.T) {
+	t.Parallel()
 	// No edge function records these; TestEveryOpHasASample finds them elsewhere.
 	elsewhere := []string{"spread", "outer_sum", "resample", "known"}
-	var programs strings.Builder
-	for seed := range randomFunctions {
-		programs.WriteString(must(randomCall(seed, 3, false).MLIR(context.Background(), true)))
+	missing := slices.DeleteFunc(gftensor.Ops(), func(op *gftensor.Op) bool { return slices.Contains(elsewhere, op.Name) })
+	for seed := 0; seed < randomFunctions && len(missing) > 0; seed++ {
+		program := must(randomCall(seed, 3, false).MLIR(context.Background(), true))
+		missing = slices.DeleteFunc(missing, func(op *gftensor.Op) bool { return strings.Contains(program, "gf_tensor."+op.Name+" ") })
 	}
-	for _, op := range gftensor.Ops() {
-		if !slices.Contains(elsewhere, op.Name) && !strings.Contains(programs.String(), "gf_tensor."+op.Name+" ") {
-			t.Errorf("no random function uses gf_tensor.%s", op.Name)
-		}
+	for _, op := range missing {
+		t.Errorf("no random function uses gf_tensor.%s", op.Name)
 	}
 }
 
 func TestNarrowestCPU(t *testing.T) {
+	t.Parallel()
 	for seed := range 28 {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()

@@ -174,6 +174,7 @@ func (r reduction) study(graph *fold.Graph, d fold.DType, width, order int) stud
 
 // Graphs of one kind share their code. The everyday run has one kind, or two, for each reducer.
 func TestReducersAndTheirDerivatives(t *testing.T) {
+	t.Parallel()
 	for i, r := range reductions {
 		run := func(kind string, d fold.DType, width, order int) {
 			parallel(t, func(t *testing.T) {
@@ -197,6 +198,7 @@ func TestReducersAndTheirDerivatives(t *testing.T) {
 
 // A row, and a source, long enough to be summed in blocks or split between threads.
 func TestReducersOnAVeryLongRow(t *testing.T) {
+	t.Parallel()
 	graph := graphOfDegrees(3, true, 2, 40_000, 0)
 	for i, r := range reductions {
 		if slices.Contains([]string{"mean", "max", "softmax", "logsumexp", "affine maps", "argmax"}, r.name) && (exhaustive || i%5 == 2) {
@@ -208,6 +210,7 @@ func TestReducersOnAVeryLongRow(t *testing.T) {
 }
 
 func TestThirdDerivativesOfReducers(t *testing.T) {
+	t.Parallel()
 	for _, r := range reductions {
 		if r.name == "max" || exhaustive && (r.name == "softmax" || r.name == "prod" || r.name == "affine maps") {
 			parallel(t, func(t *testing.T) { r.study(bipartite, fold.Float64, 2, 3).check(t, native) }, "%s", r.name)
@@ -216,6 +219,7 @@ func TestThirdDerivativesOfReducers(t *testing.T) {
 }
 
 func TestGradientsHaveTheSameBitsOnAnyThreads(t *testing.T) {
+	t.Parallel()
 	graph := unevenGraph(3000, 2500, 60_000, false)
 	for i, r := range reductions {
 		if exhaustive || i%3 == 2 {
@@ -225,6 +229,7 @@ func TestGradientsHaveTheSameBitsOnAnyThreads(t *testing.T) {
 }
 
 func TestGradientsOnTheNarrowestCPU(t *testing.T) {
+	t.Parallel()
 	for i, r := range reductions {
 		if exhaustive || i%4 == 2 {
 			parallel(t, func(t *testing.T) {
@@ -235,6 +240,7 @@ func TestGradientsOnTheNarrowestCPU(t *testing.T) {
 }
 
 func TestMessagesAndTheirDerivatives(t *testing.T) {
+	t.Parallel()
 	graphs := graphKinds["shuffled"]
 	if exhaustive {
 		graphs = slices.Concat(graphs, graphKinds["sorted"], graphKinds["empty"])

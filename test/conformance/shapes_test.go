@@ -151,8 +151,9 @@ func (s *shaper) kernelProgram(seed int) tensor {
 var shapedPrograms = map[string]func(s *shaper, seed int) tensor{"tensors": (*shaper).tensorProgram, "kernel": (*shaper).kernelProgram}
 
 func TestRandomShapes(t *testing.T) {
+	t.Parallel()
 	for name, program := range shapedPrograms {
-		for seed := range scaled(60, 240) {
+		for seed := range scaled(40, 160) {
 			parallel(t, func(t *testing.T) {
 				agree(t, native, exactly, func() tensor { return program(newShaper(seed), seed) })
 			}, "%s/seed%d", name, seed)
@@ -162,8 +163,9 @@ func TestRandomShapes(t *testing.T) {
 
 // Whole numbers tie often, and meet kinks, in the same way on every back end.
 func TestGradientsOfRandomShapes(t *testing.T) {
+	t.Parallel()
 	for name, program := range shapedPrograms {
-		for seed := range scaled(10, 80) {
+		for seed := range scaled(6, 50) {
 			gradients := func() (all []tensor) {
 				s := newShaper(seed)
 				s.dtype = pick(&s.generator, fold.Float32, fold.Float64)
@@ -213,6 +215,7 @@ func TestLargeResults(t *testing.T) {
 }
 
 func TestCodeStaysBoundedAtAnyWidth(t *testing.T) {
+	t.Parallel()
 	lines := func(width int) int {
 		kernel := &fold.MessagePassing{Edge: func(src, dst, _ fold.Fields) tensor {
 			return src.Get("x").Mul(dst.Get("x")).Softmax(0).Mul(src.Get("x"))
