@@ -1,3 +1,8 @@
 // Package conformance checks compiled code, through the Go API, against worked
-// cases and against the reference evaluator. It holds only tests.
+// cases, the reference evaluator and finite differences. It holds only tests.
+//
+// A new op needs an entry in samples, and a new reducer one in reductions.
+//
+// GF_TEST_FULL=1 runs every sample in every place, with more sizes, graphs and
+// seeds. GF_TEST_HUGE=1 adds the case that takes 9 GB.
 package conformance

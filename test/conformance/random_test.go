@@ -155,7 +155,7 @@ func TestRandomEdgeFunctionsCoverEveryOp(t *testing.T) {
 
 func TestNarrowestCPU(t *testing.T) {
 	t.Parallel()
-	for seed := range 28 {
+	for seed := range scaled(14, 28) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			program := func() tensor { return randomCall(seed, widths[seed%len(widths)], false) }
