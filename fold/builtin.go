@@ -21,7 +21,7 @@ type builtIn struct {
 }
 
 // hidden returns a field name that no user's can be.
-func hidden(name string) string { return "\x00" + name }
+func hidden(name string) string { return "\x00graph " + name }
 
 func merged(first, second expr.Fields) expr.Fields {
 	if len(first) == 0 {

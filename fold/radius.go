@@ -128,7 +128,7 @@ func moved(times, cell *Tensor) *Tensor { return times.Unsqueeze(-1).Mul(cell).S
 
 // periodicDisplacements states what the index did to the points as tensor operations, so that gradients reach the positions and the cells.
 func (c *cloud) periodicDisplacements(ctx context.Context, index *spatial.Index) (builtIn, error) {
-	const image, cell = "\x00image", "\x00cell"
+	image, cell := hidden("image"), hidden("cell")
 	shared := c.cells.Shape()[0] == 1
 	cellOf := func(batch *Tensor) *Tensor {
 		if shared {
