@@ -42,7 +42,10 @@ func (w workload) instantiate(ctx context.Context) (in *instance, err error) {
 		in.offsets = append(in.offsets, int32(len(in.sources)))
 	}
 	for seed, spec := range w.model.inputs(w.nodes, len(in.sources)) {
-		t := fold.Randn(fold.Float32, uint64(seed), spec.shape...).Mul(spec.deviation)
+		t := fold.Rand(fold.Float32, uint64(seed), spec.shape...)
+		if spec.deviation > 0 {
+			t = fold.Randn(fold.Float32, uint64(seed), spec.shape...).Mul(spec.deviation)
+		}
 		if err := t.Realize(ctx); err != nil {
 			return nil, err
 		}
@@ -57,7 +60,7 @@ func (w workload) instantiate(ctx context.Context) (in *instance, err error) {
 
 // call is what is timed: the public call, on a fresh expression, up to realized results.
 func (in *instance) call(ctx context.Context) ([]*fold.Tensor, error) {
-	out, err := in.model.forward(in.graph, in.inputs)
+	out, err := in.model.forward(ctx, in.graph, in.inputs)
 	if err != nil {
 		return nil, err
 	}

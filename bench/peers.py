@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.spatial import cKDTree
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import softmax
 
@@ -109,6 +110,34 @@ def pyg_peers(layer: Any, train: bool, arrays: list[Any]) -> dict[str, Peer]:
     return {"PyG": peer(layer), "PyG, compiled": peer(torch.compile(layer))}
 
 
+def scipy_peers(search: str, positions: Any, x: Any) -> dict[str, Peer]:
+    cutoff = 0.039 * (131_072 / len(x)) ** (1 / 3)
+
+    def within() -> Any:
+        i, j = cKDTree(positions, balanced_tree=False).query_pairs(cutoff, output_type="ndarray").T
+        distance = np.sqrt(sum((axis[i] - axis[j]) ** 2 for axis in np.ascontiguousarray(positions.T)))
+        return [np.bincount(i, distance * x[j], len(x)) + np.bincount(j, distance * x[i], len(x))]
+
+    def nearest() -> Any:
+        distance, source = cKDTree(positions, balanced_tree=False).query(positions, 17, workers=torch.get_num_threads())
+        return [np.einsum("ik,ik->i", distance[:, 1:], x[source[:, 1:]])]
+
+    return {"SciPy": within if search == "radius" else nearest}
+
+
+def causal_peer(arrays: list[Any]) -> Peer:
+    q, k, v = (torch.from_numpy(array).transpose(0, 1).contiguous()[None] for array in arrays)
+    attend = torch.nn.functional.scaled_dot_product_attention
+    return lambda: [attend(q, k, v, is_causal=True, scale=1)[0].transpose(0, 1)]
+
+
+def check(name: str, ours: Any, theirs: Any, strays: float) -> None:
+    """Fails if more than a share of the elements differ by more than rounding."""
+    close = np.isclose(ours, np.asarray(theirs).reshape(ours.shape), 1e-4, 1e-4 * max(ours.std(), 1))
+    if (~close).sum() > strays * close.size:
+        raise AssertionError(f"{name} differs from Graphfold in {(~close).sum()} of {close.size} elements")
+
+
 def prepare(folder: Path, model: str, train: bool) -> dict[str, Peer]:
     """Returns the peers of a workload, having checked each against Graphfold's results."""
     with np.load(folder / "workload.npz") as saved:
@@ -118,14 +147,18 @@ def prepare(folder: Path, model: str, train: bool) -> dict[str, Peer]:
     peers: dict[str, Peer]
     if model == "matmul":
         peers = {"PyTorch": lambda: [torch.from_numpy(arrays[2]) @ torch.from_numpy(arrays[3])]}
+    elif model == "causal":
+        peers = {"PyTorch SDPA": causal_peer(arrays[2:])}
+    elif model in ("radius", "knn"):
+        peers = scipy_peers(model, *arrays[2:])
     elif model in ("attention", "mlp"):
         peers = pyg_peers(Attention() if model == "attention" else EdgeMLP(), train, arrays)
     else:
         peers = sparse_peers(model, arrays)
     for name, peer in peers.items():
         for mine, theirs in zip(ours, peer(), strict=True):
-            close = 1e-4 * max(mine.std(), 1)
-            np.testing.assert_allclose(mine, np.asarray(theirs).reshape(mine.shape), 1e-4, close, err_msg=name)
+            # SciPy compares distances in float64, so it decides a few close calls the other way.
+            check(name, mine, theirs, 1e-4 if name == "SciPy" else 0)
     return peers
 
 

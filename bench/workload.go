@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
+	"math"
+
 	"github.com/graphfold/graphfold/fold"
 )
 
 const nodes = 131_072
 
-// A workload is a computation on a graph whose sources are uniformly random.
+// A workload is a computation on a graph whose sources are uniformly random, or on points.
 type workload struct {
 	name   string
 	nodes  int
@@ -24,6 +27,11 @@ var workloads = []workload{
 	{name: "max64", nodes: nodes, skewed: true, model: weighted("max", 64), target: 4},
 	{name: "attention", nodes: nodes, model: attention, target: 8},
 	{name: "attention-train", nodes: nodes, model: attention, train: true, target: 8},
+	{name: "radius", model: nearby("radius", nodes), target: 15},
+	{name: "radius-large", model: nearby("radius", 8*nodes)},
+	{name: "knn", model: nearby("knn", nodes), target: 3},
+	{name: "knn-large", model: nearby("knn", 8*nodes)},
+	{name: "causal", model: causal},
 	{name: "mlp", nodes: nodes, model: mlp},
 	{name: "mlp-train", nodes: nodes, model: mlp, train: true},
 	{name: "matmul", model: matmul},
@@ -39,10 +47,10 @@ var workloads = []workload{
 type model struct {
 	name    string
 	inputs  func(nodes, edges int) []input
-	forward func(graph *fold.Graph, in fold.Data) (*fold.Tensor, error)
+	forward func(ctx context.Context, graph *fold.Graph, in fold.Data) (*fold.Tensor, error)
 }
 
-// An input is drawn from a normal distribution with the given deviation.
+// An input is drawn from a normal distribution with the given deviation or, if that is 0, uniformly from [0, 1).
 type input struct {
 	name      string
 	deviation float64
@@ -59,7 +67,7 @@ func weighted(reducer string, width ...int) model {
 		inputs: func(nodes, edges int) []input {
 			return []input{{"w", 1, []int{edges}}, {"x", 1, append([]int{nodes}, width...)}}
 		},
-		forward: func(graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+		forward: func(_ context.Context, graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
 			return kernel.Call(fold.Inputs{Graph: graph, Src: fold.Data{"x": in["x"]}, Edge: fold.Data{"w": in["w"]}})
 		},
 	}
@@ -70,9 +78,9 @@ var attention = model{
 	inputs: func(nodes, _ int) []input {
 		return []input{{"q", 0.4, []int{nodes, 32}}, {"k", 0.4, []int{nodes, 32}}, {"v", 1, []int{nodes, 32}}}
 	},
-	forward: func(graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+	forward: func(_ context.Context, graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
 		kernel := fold.MessagePassing{Name: "attention", Reducer: fold.OnlineSoftmax(), EdgeTuple: func(src, dst, _ fold.Fields) []*fold.Tensor {
-			return []*fold.Tensor{dst.Get("q").Mul(src.Get("k")).Sum(), src.Get("v")}
+			return []*fold.Tensor{dst.Get("q").Mul(src.Get("k")).Sum(fold.Along(-1)), src.Get("v")}
 		}}
 		return kernel.Call(fold.Inputs{Graph: graph, NData: in})
 	},
@@ -83,7 +91,7 @@ var mlp = model{
 	inputs: func(nodes, _ int) []input {
 		return []input{{"x", 1, []int{nodes, 32}}, {"w1", 0.1, []int{64, 32}}, {"w2", 0.2, []int{32, 16}}}
 	},
-	forward: func(graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+	forward: func(_ context.Context, graph *fold.Graph, in fold.Data) (*fold.Tensor, error) {
 		kernel := fold.MessagePassing{Name: "mlp", Edge: func(src, dst, _ fold.Fields) *fold.Tensor {
 			pair := fold.Concat([]*fold.Tensor{dst.Get("x"), src.Get("x").Sub(dst.Get("x"))}, 0)
 			return pair.Matmul(in["w1"]).Tanh().Matmul(in["w2"]).Tanh()
@@ -95,8 +103,43 @@ var mlp = model{
 var matmul = model{
 	name:   "matmul",
 	inputs: func(int, int) []input { return []input{{"a", 1, []int{2048, 2048}}, {"b", 1, []int{2048, 2048}}} },
-	forward: func(_ *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+	forward: func(_ context.Context, _ *fold.Graph, in fold.Data) (*fold.Tensor, error) {
 		product := in["a"].Matmul(in["b"])
 		return product, product.Err()
+	},
+}
+
+// nearby searches anew at each call. A point has about 32 others within the cutoff, whatever their number.
+func nearby(search string, points int) model {
+	kernel := &fold.MessagePassing{Name: search, Edge: func(src, _, edge fold.Fields) *fold.Tensor { return edge.Get("distance").Mul(src.Get("x")) }}
+	return model{
+		name:   search,
+		inputs: func(int, int) []input { return []input{{"positions", 0, []int{points, 3}}, {"x", 1, []int{points}}} },
+		forward: func(ctx context.Context, graph *fold.Graph, in fold.Data) (_ *fold.Tensor, err error) {
+			if search == "knn" {
+				graph, err = fold.KNN(ctx, in["positions"], 16, fold.Neighbours{})
+			} else {
+				graph, err = fold.Radius(ctx, in["positions"], 0.039*math.Cbrt(nodes/float64(points)), fold.RadiusOptions{})
+			}
+			if err != nil {
+				return nil, err
+			}
+			return kernel.Call(fold.Inputs{Graph: graph, Src: fold.Data{"x": in["x"]}})
+		},
+	}
+}
+
+var causal = model{
+	name: "causal",
+	inputs: func(int, int) []input {
+		shape := []int{4096, 4, 64}
+		return []input{{"q", 0.35, shape}, {"k", 0.35, shape}, {"v", 1, shape}}
+	},
+	forward: func(ctx context.Context, _ *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+		graph, err := fold.Triangular(in["q"].Shape()[0])
+		if err != nil {
+			return nil, err
+		}
+		return attention.forward(ctx, graph, in)
 	},
 }
