@@ -3,9 +3,8 @@ package fold
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
-	"math"
-	"slices"
 
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/fault"
@@ -24,8 +23,8 @@ type filter struct {
 func (c *cloud) filtered(ctx context.Context, cutoff float64, o RadiusOptions) (*Graph, error) {
 	f := filter{cloud: c, RadiusOptions: o, cutoff: cutoff, src: Data{positionField: c.src}, dst: Data{positionField: c.dst}}
 	maps.Copy(f.dst, o.Fields)
-	if maps.Copy(f.src, o.CandidateFields); o.CandidateFields == nil {
-		maps.Copy(f.src, o.Fields)
+	if maps.Copy(f.src, o.CandidateFields); o.Candidates == nil {
+		f.src = f.dst
 	}
 	reach, final, err := f.reach(ctx)
 	for ; err == nil; reach *= 2 {
@@ -38,30 +37,13 @@ func (c *cloud) filtered(ctx context.Context, cutoff float64, o RadiusOptions) (
 	return nil, err
 }
 
-// reach returns the Euclidean distance within which to look, and whether that is final. Under a metric the
-// images have no bound, so the search starts with an image of every pair, and widens while its outer half has an edge.
-func (f filter) reach(ctx context.Context) (reach float64, final bool, err error) {
-	switch {
-	case f.Metric == nil:
-		return f.cutoff, true, nil
-	case !slices.Contains(f.periodic, true) || f.cloud.dst.Shape()[0]*f.cloud.src.Shape()[0] == 0:
-		f.cloud.cells, f.cloud.periodic = nil, nil
-		return math.Inf(1), true, nil
-	}
-	const justOver = 1.01
-	lengths := f.cells.Detach().Norm(Along(-1)).Mul(FromSlice(f.periodic, f.cells.Shape()[:2]...))
-	bound := lengths.Norm(Along(-1)).Max().Div(2).Maximum(lengths.Max())
-	if slices.Contains(f.periodic, false) {
-		points := Concat([]*Tensor{f.cloud.src, f.cloud.dst}, 0).Detach()
-		bound = bound.Add(points.Max(Along(0)).Sub(points.Min(Along(0))).Norm())
-	}
-	reach, err = bound.Item(ctx)
-	return justOver * reach, false, err
-}
-
 // run lists the edges within reach that pass, and returns the Euclidean length of the longest that the metric admits.
 func (f filter) run(ctx context.Context, reach float64) (g *Graph, farthest float64, err error) {
-	if g, err = f.within(ctx, reach); err != nil {
+	g, err = f.within(ctx, reach)
+	if mistake := (*Error)(nil); f.Metric != nil && f.cells != nil && errors.As(err, &mistake) {
+		err = fault.Value("the metric needs a search out to the distance %g, but %s", reach, mistake.Message)
+	}
+	if err != nil {
 		return nil, 0, err
 	}
 	// The functions and their fields are checked even if there is no edge.

@@ -63,17 +63,16 @@ func newCloud(ctx context.Context, positions *Tensor, among Neighbours) (c *clou
 		return nil, err
 	}
 	c = &cloud{Neighbours: among, threads: settings.Threads}
-	if c.dst, err = coordinates(ctx, "positions", positions, 0); err != nil {
+	var shared DType // Whole positions take the type of their candidates.
+	if positions.Err() == nil && among.Candidates.Err() == nil && positions.DType().IsInteger() && among.Candidates.DType().IsFloat() {
+		shared = among.Candidates.DType().Computed()
+	}
+	if c.dst, err = points(ctx, "positions", positions, shared); err != nil {
 		return nil, err
 	}
 	if c.src = c.dst; among.Candidates != nil {
-		if c.src, err = coordinates(ctx, "candidates", among.Candidates, c.dst.DType()); err != nil {
+		if c.src, err = points(ctx, "candidates", among.Candidates, c.dst.DType()); err != nil {
 			return nil, err
-		}
-	}
-	for name, points := range map[string]*Tensor{"positions": c.dst, "candidates": c.src} {
-		if shape := points.node.Shape; (len(shape) != 2 || shape[1] == 0) && (points != c.dst || name == "positions") {
-			return nil, fault.Value("%s has shape %s; it must be [points, dimensions]", name, shape)
 		}
 	}
 	switch {
@@ -90,13 +89,22 @@ func newCloud(ctx context.Context, positions *Tensor, among Neighbours) (c *clou
 	return c, cmp.Or(dstErr, srcErr)
 }
 
+func points(ctx context.Context, name string, t *Tensor, want DType) (*Tensor, error) {
+	if t.Err() == nil && (len(t.node.Shape) != 2 || t.node.Shape[1] == 0) {
+		return nil, fault.Value("%s has shape %s; it must be [points, dimensions]", name, t.node.Shape)
+	}
+	return coordinates(ctx, name, t, want)
+}
+
 // coordinates returns the present value of a tensor in float32 or float64, or in the given one of those.
 func coordinates(ctx context.Context, name string, t *Tensor, want DType) (*Tensor, error) {
 	if _, err := t.realNode(); err != nil {
 		return nil, err
 	}
 	d := t.DType().Computed()
-	if !d.IsFloat() {
+	if d == Bool {
+		return nil, fault.Type("%s holds bools, and needs numbers; only pbc takes flags", name)
+	} else if !d.IsFloat() {
 		d = cmp.Or(want, Float32)
 	} else if want != 0 && d != want {
 		return nil, fault.Type("the positions are %s, but %s is %s; convert one with astype", want, name, t.DType())
@@ -160,6 +168,10 @@ func displacements(src, dst *Tensor, shift func(dst, edge Fields) *Tensor) built
 		if shift != nil {
 			displacement = displacement.Add(shift(dst, edge))
 		}
-		return Data{displacementField: displacement, distanceField: displacement.Norm()}
+		return lengthFields(displacement)
 	}}
+}
+
+func lengthFields(displacement *Tensor) Data {
+	return Data{displacementField: displacement, distanceField: displacement.Norm()}
 }

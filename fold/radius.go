@@ -20,7 +20,7 @@ type RadiusOptions struct {
 	// PBC has a bool for each axis, [D] or [B, D]. By default all axes are periodic.
 	PBC *Tensor
 	// Metric replaces the distance, for the cutoff and the edge field alike. Select keeps the edges for which it is
-	// true. Both see Fields at each end, or CandidateFields at the sources, and "position" unless those have one.
+	// true. Both see Fields at the positions and CandidateFields at any candidates, and "position" unless those have one.
 	Metric, Select          func(src, dst, edge Fields) *Tensor
 	Fields, CandidateFields Data
 }
@@ -38,6 +38,8 @@ func Radius(ctx context.Context, positions *Tensor, cutoff float64, o RadiusOpti
 	case err != nil:
 	case !(cutoff >= 0):
 		err = fault.Value("the cutoff is %g; it must be 0 or more", cutoff)
+	case o.CandidateFields != nil && o.Candidates == nil:
+		err = fault.Type("there are fields for candidates, but no candidates")
 	case o.Metric != nil || o.Select != nil:
 		g, err = c.filtered(ctx, cutoff, o)
 	case o.Fields != nil || o.CandidateFields != nil:

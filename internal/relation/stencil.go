@@ -28,6 +28,9 @@ func Ball(rank int, radius int64, square, centre bool) ([][]int64, error) {
 	if radius < 0 {
 		return nil, fault.Value("the radius of a stencil is %d; it cannot be negative", radius)
 	}
+	if ballSize(rank, radius, square) > maxTaps {
+		return nil, fault.Value("a stencil of radius %d in %d dimensions has more than %d offsets", radius, rank, maxTaps)
+	}
 	var offsets [][]int64
 	var extend func(offset []int64, left int64)
 	extend = func(offset []int64, left int64) {
@@ -37,7 +40,7 @@ func Ball(rank int, radius int64, square, centre bool) ([][]int64, error) {
 			}
 			return
 		}
-		for step := -left; step <= left && len(offsets) <= maxTaps; step++ {
+		for step := -left; step <= left; step++ {
 			if square {
 				extend(append(offset, step), left)
 			} else {
@@ -45,10 +48,22 @@ func Ball(rank int, radius int64, square, centre bool) ([][]int64, error) {
 			}
 		}
 	}
-	if extend(nil, radius); len(offsets) > maxTaps {
-		return nil, fault.Value("a stencil of radius %d in %d dimensions has more than %d offsets", radius, rank, maxTaps)
-	}
+	extend(nil, radius)
 	return offsets, nil
+}
+
+// ballSize counts the offsets of a Ball with its centre.
+func ballSize(rank int, radius int64, square bool) float64 {
+	if square {
+		return math.Pow(2*float64(radius)+1, float64(rank))
+	}
+	// Those that move along k axes choose the axes, their signs, and the steps.
+	total, ways := 1.0, 1.0
+	for k := 1.0; k <= float64(min(int64(rank), radius)); k++ {
+		ways = ways * 2 * (float64(rank) - k + 1) * (float64(radius) - k + 1) / (k * k)
+		total += ways
+	}
+	return total
 }
 
 // NewStencil returns the graph of some offsets on a grid; periodic has a flag for each axis.
