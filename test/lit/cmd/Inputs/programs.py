@@ -33,3 +33,33 @@ Weighted()(graph=square, ndata={"x": x}, edge={"w": w}).tolist()
 Attention()(graph=square, ndata={"x": x}, scale=0.5)[0].tolist()
 Largest()(graph=unsorted, src={"u": gf.ones([4])}, edge={"w": w}).tolist()
 (x.exp() / x.sum()).tolist()
+
+
+class Spring(gf.MessagePassing):
+    def edge(self, src, dst, edge):
+        return edge.distance * src.u
+
+
+class Tapped(gf.MessagePassing):
+    def edge(self, src, dst, edge):
+        return edge.tap * src.u
+
+
+class Product(gf.MessagePassing):
+    reducer = gf.prod()
+
+    def edge(self, src, dst, edge):
+        return src.u
+
+
+u = gf.tensor([1.0, 2.0, 3.0], requires_grad=True)
+points = gf.tensor([[0.0, 0.0], [0.5, 0.0], [0.0, 0.75]])
+for kernel, graph in [
+    (Product(), square),
+    (Spring(), gf.Graph.radius(points, 0.6)),
+    (Spring(), gf.Graph.radius(points, 0.6, periodic=[1.0, 1.0])),
+    (Spring(), gf.Graph.knn(points, 2)),
+    (Tapped(), gf.Graph.stencil([3])),
+    (Product(), gf.Graph.triangular(3)),
+]:
+    gf.autograd.grad(kernel(graph=graph, ndata={"u": u}), u, grad_output=gf.ones([3])).tolist()
