@@ -91,6 +91,8 @@ func TestBadCells(t *testing.T) {
 		refused(radius(threePoints, 1, options{Periodic: ones(0, 2, 2)}), fold.ErrValue, "periodic has shape [0, 2, 2]"),
 		refused(radius(threePoints, 1, options{Periodic: fold.Ones(fold.Float64, 2)}), fold.ErrType, "periodic is float64"),
 		refused(radius(threePoints, 1, options{Periodic: fold.FromSlice([]bool{true, true})}), fold.ErrType, "periodic holds bools"),
+		refused(radius(threePoints, 1, options{Periodic: fold.FromSlice([]float32{1, -3})}), fold.ErrValue, "periodic has -3 at position 1"),
+		refused(radius(threePoints, 1, options{Periodic: ones(2), PBC: ones(2)}), fold.ErrType, "pbc must hold bools, not float32"),
 		refused(radius(threePoints, 1, options{Periodic: twoCells}), fold.ErrValue, "batch must say"),
 		refused(radius(threePoints, 1, options{Periodic: twoCells, Neighbours: batch}), fold.ErrValue, "label 2, which has no cell"),
 		refused(radius(threePoints, 1, options{Periodic: ones(2), PBC: flags}), fold.ErrValue, "pbc has shape [3]"),

@@ -82,6 +82,23 @@ func TestAMetricThatReachesFar(t *testing.T) {
 	wantValues(t, g.InDegree(), append([]float64{0, 1}, slices.Repeat([]float64{2}, n-2)...)...)
 }
 
+func TestACellWithNoPeriodicAxisHasGradientZero(t *testing.T) {
+	for _, metric := range []func(_, _, edge fold.Fields) tensor{nil, func(_, _, edge fold.Fields) tensor { return edge.Get("distance") }} {
+		box := ones(1).RequiresGrad()
+		total := totalDistance(must(fold.Radius(background, matrix(1, 0, 3), 4, options{Periodic: box, PBC: fold.Zeros(fold.Bool), Metric: metric})))
+		wantValues(t, total, 6)
+		wantValues(t, must(fold.Grad(total, []tensor{box}))[0], 0)
+	}
+}
+
+func TestAMetricWithACellForEachLabel(t *testing.T) {
+	g := must(fold.Radius(background, matrix(1, 0, 0, 0), 10, options{
+		Neighbours: among{Batch: labelsOf(1, 2, 0)}, Periodic: fold.FromSlice([]float32{1, 2, 1}, 3, 1, 1), PBC: fold.FromSlice([]bool{true, true, false}, 3, 1),
+		Metric: func(_, _, edge fold.Fields) tensor { return edge.Get("distance").Div(2) },
+	}))
+	wantValues(t, g.InDegree(), 20, 0, 40)
+}
+
 func TestCoordinatesOfOtherTypes(t *testing.T) {
 	whole := fold.FromSlice([]int64{0, 0, 3, 4}, 2, 2)
 	for _, c := range []struct {

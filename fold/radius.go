@@ -54,6 +54,9 @@ func Radius(ctx context.Context, positions *Tensor, cutoff float64, o RadiusOpti
 func (c *cloud) enclose(ctx context.Context, periodic, pbc *Tensor) (err error) {
 	d, flags := c.dst.Shape()[1], []bool(nil)
 	if pbc != nil {
+		if pbc.Err() == nil && pbc.DType() != Bool && !pbc.DType().IsInteger() {
+			return fault.Type("pbc must hold bools, not %s; lengths go in periodic", pbc.DType())
+		}
 		if flags, err = Values[bool](ctx, pbc.AsType(Bool)); err != nil {
 			return err
 		}
@@ -71,6 +74,9 @@ func (c *cloud) enclose(ctx context.Context, periodic, pbc *Tensor) (err error) 
 	shape := cells.Shape()
 	switch {
 	case slices.Equal(shape, []int{d}):
+		if err := checkBox(ctx, cells); err != nil {
+			return err
+		}
 		cells = Where(Arange(d).Unsqueeze(1).Equal(Arange(d)), cells, 0)
 	case len(shape) < 2 || len(shape) > 3 || !slices.Equal(shape[len(shape)-2:], []int{d, d}) || shape[0] == 0:
 		return fault.Value("periodic has shape %s; for points of %d dimensions it must be [%[2]d], [%[2]d, %[2]d] or [labels, %[2]d, %[2]d]", cells.node.Shape, d)
@@ -93,6 +99,14 @@ func (c *cloud) enclose(ctx context.Context, periodic, pbc *Tensor) (err error) 
 	}
 	c.cells, c.periodic = cells, flags
 	return cells.read(ctx)
+}
+
+func checkBox(ctx context.Context, box *Tensor) error {
+	lengths, err := box.Float64s(ctx)
+	if at := slices.IndexFunc(lengths, func(length float64) bool { return length < 0 }); at >= 0 {
+		return fault.Value("periodic has %g at position %d; a box length cannot be negative", lengths[at], at)
+	}
+	return err
 }
 
 func indexWithin[T spatial.Float](ctx context.Context, c *cloud, cutoff float64) (*spatial.Index, error) {

@@ -18,8 +18,9 @@ func (f filter) reach(ctx context.Context) (reach float64, final bool, err error
 	switch {
 	case f.Metric == nil:
 		return f.cutoff, true, nil
-	case !slices.Contains(f.periodic, true) || f.cloud.dst.Shape()[0]*f.cloud.src.Shape()[0] == 0:
-		f.cloud.cells, f.cloud.periodic = nil, nil
+	case f.cloud.dst.Shape()[0]*f.cloud.src.Shape()[0] == 0:
+		return 0, true, nil
+	case !slices.Contains(f.periodic, true):
 		return math.Inf(1), true, nil
 	}
 	if _, err := f.within(ctx, 0); err != nil { // A bad cell gives no sound reach.

@@ -82,6 +82,20 @@ func TestSiblingsAndNodeFunctionsOnGeneratedGraphs(t *testing.T) {
 	}
 }
 
+// A convolution: the tap chooses a matrix of a parameter.
+func TestWeightsForEachTap(t *testing.T) {
+	t.Parallel()
+	for _, r := range relationsNamed("stencil on a cylinder", "stencil, transposed")[:scaled(1, 2)] {
+		p := r.pair(fold.Float64, scaled(1, 2), normals(fold.Float64, []int{r.edges().numSrc, 3}, []int{len(crossOffsets), 3, 4}), func(in fold.Inputs, v []tensor) []tensor {
+			in.Src = fold.Data{"x": v[0]}
+			return must((&fold.MessagePassing{Edge: func(src, _, edge fold.Fields) tensor {
+				return src.Get("x").Matmul(v[1].Gather(edge.Get("tap")))
+			}}).CallTuple(in))
+		})
+		parallel(t, func(t *testing.T) { p.check(t, native) }, "%s", r.name)
+	}
+}
+
 func TestGeneratedGraphsOnTheNarrowestCPU(t *testing.T) {
 	t.Parallel()
 	for i, r := range relationsNamed(append(oneOfEach[:4:4], "radius in 12 dimensions")...)[:scaled(2, 5)] {
