@@ -21,7 +21,7 @@ class Attention(gf.MessagePassing):
         self.graph = graph
         self.weight = glorot(inputs, heads * outputs)
         self.of_src, self.of_dst = glorot(heads, outputs), glorot(heads, outputs)
-        self.bias = gf.zeros([heads * outputs], requires_grad=True).realize()
+        self.bias = gf.zeros([heads * outputs], requires_grad=True)
 
     def forward(self, x: gf.Tensor, training: bool) -> gf.Tensor:
         h = (gf.nn.dropout(x, DROPOUT, training) @ self.weight).reshape(len(x), *self.of_src.shape)

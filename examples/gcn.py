@@ -18,7 +18,7 @@ class Convolution(gf.MessagePassing):
         self.graph = graph
         self.scale = graph.in_degree().rsqrt().realize()
         self.weight = glorot(inputs, outputs)
-        self.bias = gf.zeros([outputs], requires_grad=True).realize()
+        self.bias = gf.zeros([outputs], requires_grad=True)
 
     def forward(self, x: gf.Tensor) -> gf.Tensor:
         return self(graph=self.graph, ndata={"h": x @ self.weight, "scale": self.scale})

@@ -72,3 +72,22 @@ func TestChainsTakeLinearWork(t *testing.T) {
 		t.Errorf("four times the operations took %.1f times the allocations", long/short)
 	}
 }
+
+// A body whose length divides no piece's must not give a program for each place at which it can be cut.
+func TestLoopsOfAnyLengthGiveFewPrograms(t *testing.T) {
+	for _, readFirst := range []bool{false, true} {
+		var programs programCount
+		x := ones(3).Neg().RequiresGrad()
+		y := x
+		for range 2000 {
+			y = y.Neg().Add(1).Mul(2).Div(2).Sub(1).Neg().Minimum(5)
+		}
+		ctx, total := programs.context(), y.Sum()
+		if readFirst {
+			must(total.Item(ctx))
+		}
+		if slope := must(must(fold.Grad(total, []tensor{x}))[0].Sum().Item(ctx)); slope != 3 || programs.n > 10 {
+			t.Errorf("read first %v: the slope is %v, from %d programs", readFirst, slope, programs.n)
+		}
+	}
+}

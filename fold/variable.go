@@ -10,14 +10,14 @@ import (
 )
 
 // RequiresGrad returns the value of t as a parameter: a variable for which gradients can be asked.
-func (t *Tensor) RequiresGrad() *Tensor { return t.linear(expr.Track).asVariable() }
+func (t *Tensor) RequiresGrad() *Tensor { return t.linear(expr.Filled).linear(expr.Track).asVariable() }
 
 // Variable returns the value of t as a tensor with no history, which Assign can change.
 func (t *Tensor) Variable() *Tensor {
 	if t.Symbolic() {
 		return wrap(nil, fault.Type("a value of one edge or node cannot be a variable"))
 	}
-	return t.Detach().asVariable()
+	return t.linear(expr.Filled).Detach().asVariable()
 }
 
 // IsParameter reports whether t is a tensor that RequiresGrad returned.

@@ -54,14 +54,7 @@ func newOptimizer(parameters []*fold.Tensor, lr, weightDecay float64, state func
 
 func scalar(x float64) *fold.Tensor { return fold.Full(fold.Float64, x) }
 
-// zeros returns a variable that is data from the start, so that the first step's program serves the later ones.
-func zeros(like *fold.Tensor) *fold.Tensor {
-	count := 1
-	for _, size := range like.Shape() {
-		count *= size
-	}
-	return fold.FromFloats(like.DType(), make([]float32, count), like.Shape()...).Variable()
-}
+func zeros(like *fold.Tensor) *fold.Tensor { return fold.Zeros(like.DType(), like.Shape()...).Variable() }
 
 // working returns a tensor as the rules see it: a complex one as pairs of reals, and a 16-bit one in float32.
 func working(t *fold.Tensor) *fold.Tensor {

@@ -15,7 +15,7 @@ import (
 // repeat, so they compile once. A program with a gradient may be larger, since
 // it shares work with its forward pass.
 const (
-	maxProgramOps   = 128
+	maxProgramOps   = expr.PieceOps
 	maxProgramCalls = 4
 	maxTrainOps     = 1024
 	maxTrainCalls   = 16
@@ -44,27 +44,21 @@ func fits(steps []expr.Step) bool {
 	return ops <= maxTrainOps && calls <= maxTrainCalls && grads <= maxProgramGrads
 }
 
-// cutAfter cuts steps after each that ends says so of, given the length of the piece so far.
-func cutAfter(steps []expr.Step, ends func(step expr.Step, length int) bool) (pieces [][]expr.Step) {
-	start := 0
-	for i, step := range steps {
-		if i == len(steps)-1 || step.Ends() && ends(step, i+1-start) {
-			pieces, start = append(pieces, steps[start:i+1]), i+1
-		}
-	}
-	return pieces
-}
-
 func cutBySize(steps []expr.Step) (pieces [][]expr.Step) {
 	if fits(steps) {
 		return [][]expr.Step{steps}
 	}
-	for _, stretch := range cutAfter(steps, func(step expr.Step, _ int) bool { return endsGrad(step) }) {
-		if fits(stretch) {
-			pieces = append(pieces, stretch)
+	start := 0
+	for i, step := range steps {
+		if i < len(steps)-1 && !endsGrad(step) {
 			continue
 		}
-		pieces = append(pieces, cutAfter(stretch, func(step expr.Step, length int) bool { return step.Op == nil || length >= maxProgramOps })...)
+		if stretch := steps[start : i+1]; fits(stretch) {
+			pieces = append(pieces, stretch)
+		} else {
+			pieces = append(pieces, expr.Cut(stretch)...)
+		}
+		start = i + 1
 	}
 	return pieces
 }

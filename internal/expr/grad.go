@@ -14,7 +14,6 @@ import (
 const (
 	maxHistoryOps   = 512
 	maxHistoryCalls = 8
-	historyPieceOps = 64
 )
 
 // A Grad gives, for each input, the gradient of the sum of Outputs * Cotangents.
@@ -171,12 +170,10 @@ func cutHistory(steps []Step) [][]Step {
 	if ops, calls := Size(steps); ops <= maxHistoryOps && calls <= maxHistoryCalls {
 		return [][]Step{steps}
 	}
-	var pieces [][]Step
-	start := 0
-	for i, step := range steps {
-		if i == len(steps)-1 || step.Ends() && (step.Op == nil || i+1-start >= historyPieceOps) {
-			pieces, start = append(pieces, slices.Clone(steps[start:i+1])), i+1
-		}
+	pieces := Cut(steps)
+	for i, piece := range pieces {
+		pieces[i] = slices.Clone(piece)
+		piece[len(piece)-1].Node.seam.Store(true)
 	}
 	return pieces
 }

@@ -42,6 +42,8 @@ type Node struct {
 	// stream is set on a seed that one gave. drawn says that tensor ops lead from such a seed to the node.
 	stream           *Stream
 	drawn, drawnOnce bool
+	// seam says that a long history was cut after the node.
+	seam atomic.Bool
 	// indexing holds what is known of the node's value as indices.
 	indexing atomic.Pointer[indexing]
 	site     atomic.Pointer[Site]

@@ -26,3 +26,18 @@ func Successor(old, x *Node) (next *Node, err error) {
 	next.tracked, next.leaf, next.drawn = old.tracked, old.leaf, false
 	return next, nil
 }
+
+// Filled returns a tensor of one number throughout as data, and any other as it
+// is. A variable that starts as data gives a loop's first step the program of its later ones.
+func Filled(x *Node) (*Node, error) {
+	def := x.State().Def
+	if def == nil || def.Op != gftensor.Broadcast || len(def.Args[0].Shape) > 0 || def.Args[0].cell != nil {
+		return x, nil
+	}
+	data := def.Args[0].State().Data
+	if data == nil {
+		return x, nil
+	}
+	element := Load(data, x.DType, 0)
+	return Generate(x.Type, func(int64) gftensor.Literal { return element })
+}

@@ -86,3 +86,11 @@ for half, rounded in ((gf.float16, 0.0999755859375), (gf.bfloat16, 0.10009765625
     equal([many.sum().item(), (many * 1024).mean().item(), (many * 512).norm().item()], [4096.0, 1024.0, 32768.0])
     assert gf.rand([4096], dtype=half).max() < 1
     raises(TypeError, "do not mix", lambda: tenth + gf.ones([2]))  # noqa: B023
+
+# A long history is differentiated in pieces: twice, and for a value in its middle.
+x = parameter(1.25, gf.float64)
+powers = [x]
+for _ in range(700):
+    powers.append(powers[-1] * x**0.001)
+slope, of_middle = grad(powers[-1], [x, powers[300]])
+near([slope.item(), of_middle.item(), grad(slope, x).item()], [1.7 * 1.25**0.7, 1.25**0.4, 1.19 * 1.25**-0.3], 1e-11)
