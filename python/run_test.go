@@ -46,9 +46,15 @@ func TestScripts(t *testing.T) {
 	}
 }
 
-// Each line that the page's Python prints stands in a comment there.
-func TestProgrammingModelPage(t *testing.T) {
-	page, err := os.ReadFile("../docs/programming-model.md")
+// Each line that a page's Python prints stands in a comment there.
+func TestPages(t *testing.T) {
+	for _, name := range []string{"programming-model", "training"} {
+		t.Run(name, func(t *testing.T) { checkPage(t, "../docs/"+name+".md") })
+	}
+}
+
+func checkPage(t *testing.T, path string) {
+	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +68,8 @@ func TestProgrammingModelPage(t *testing.T) {
 			}
 		}
 	}
-	_, output := run(t, auto, writeFile(t, filepath.Join(t.TempDir(), "page.py"), script.String()))
+	t.Chdir(t.TempDir())
+	_, output := run(t, auto, writeFile(t, "page.py", script.String()))
 	if output != want.String() || output == "" {
 		t.Errorf("got:\n%swant:\n%s", output, &want)
 	}

@@ -54,7 +54,9 @@ func newOptimizer(parameters []*fold.Tensor, lr, weightDecay float64, state func
 
 func scalar(x float64) *fold.Tensor { return fold.Full(fold.Float64, x) }
 
-func zeros(like *fold.Tensor) *fold.Tensor { return fold.Zeros(like.DType(), like.Shape()...).Variable() }
+func zeros(like *fold.Tensor) *fold.Tensor {
+	return fold.Zeros(like.DType(), like.Shape()...).Variable()
+}
 
 // working returns a tensor as the rules see it: a complex one as pairs of reals, and a 16-bit one in float32.
 func working(t *fold.Tensor) *fold.Tensor {

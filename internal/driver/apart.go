@@ -27,7 +27,8 @@ func (s segment) reusable() (nodes []*expr.Node) {
 	dear, called := map[*expr.Node]bool{}, map[*expr.Node]bool{}
 	for _, step := range s.steps {
 		n := step.Node
-		if n.DrawnOnce() && !slices.Equal(s.outputs, []*expr.Node{n}) {
+		drawn := n.DrawnOnce() || n.Leaf() && step.Args[0].DrawnOnce()
+		if drawn && !slices.Equal(s.outputs, []*expr.Node{n}) {
 			nodes = append(nodes, n)
 			continue
 		}

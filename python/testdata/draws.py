@@ -15,7 +15,8 @@ def per_edge(function):
 
 
 gf.seed(0)
-for draw, mean, square in ((gf.rand, 1 / 2, 1 / 3), (gf.randn, 0, 1), (lambda shape: gf.randint(-1, 3, shape), 0.5, 1.5)):
+kinds = [(gf.rand, 1 / 2, 1 / 3), (gf.randn, 0, 1), (lambda shape: gf.randint(-1, 3, shape), 0.5, 1.5)]
+for draw, mean, square in kinds:
     for values in (draw([n, 2]), per_edge(lambda: draw([2]))):  # noqa: B023
         moments = [values.mean(), (values * values).mean(), (values[:, 0] * values[:, 1]).mean()]
         near(gf.stack([*moments, (values[1:] * values[:-1]).mean()]), [mean, square, mean * mean, mean * mean], 0.08)

@@ -93,7 +93,8 @@ near(train(gf.jit, True), plain, 1e-5)
 equal(ran(), 2)
 
 passing = gf.jit(lambda graph, x: kernel(lambda src, dst, edge: src.x)(graph=graph, src={"x": x}))
-near([passing(g, gf.arange(4)).tolist() for g in (ring, ring.transpose(), ring)], [[3, 0, 1, 2], [1, 2, 3, 0], [3, 0, 1, 2]])
+shifted = [passing(g, gf.arange(4)).tolist() for g in (ring, ring.transpose(), ring)]
+near(shifted, [[3, 0, 1, 2], [1, 2, 3, 0], [3, 0, 1, 2]])
 pick = gf.jit(lambda index: b[index])
 near([pick(gf.tensor([i])).item() for i in (0, 1)], [3, 5])
 raises(IndexError, "has 2 at position 0", lambda: pick(gf.tensor([2])).item())

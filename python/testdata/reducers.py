@@ -100,7 +100,8 @@ inputs = [features, weights, *norm.parameters(), *mlp.parameters()]
 for got, want in zip((out, *grad((out * out).sum(), inputs)), (plain, *grad((plain * plain).sum(), inputs))):
     near(got, want, 2e-5)
     equal(got.execution["backend"], "cpu-llvm")
-raises(IndexError, "has 2 at position 1", lambda: typed(graph=graph, ndata={"x": features}, edge={"kind": kind * 2}).tolist())
+beyond = typed(graph=graph, ndata={"x": features}, edge={"kind": kind * 2})
+raises(IndexError, "has 2 at position 1", beyond.tolist)
 
 # 16-bit messages add up in float32: float16 alone would stop at 2,048.
 for half in (gf.float16, gf.bfloat16):

@@ -27,6 +27,7 @@ layers = [f"blocks.0.layers.{i}.{name}" for i in (0, 1) for name in ("bias", "we
 equal(list(model.state_dict()), [*layers, "blocks.1.weight", "norm.bias", "norm.weight", "tied"])
 equal([p.shape for p in model.parameters()], [(3,), (3, 2), (2,), (2, 3), (1, 2), (2,), (2,)])
 near(model.norm(gf.tensor([1.0, 5.0])), [-2 / math.sqrt(4 + 1e-5), 2 / math.sqrt(4 + 1e-5)])
+equal(gf.nn.MLP([2, 2], dtype=gf.float64)(gf.ones([2], gf.float64)).dtype, gf.float64)
 wide = gf.nn.Linear(100, 50)
 assert 0.099 < wide.weight.abs().max() <= 0.1
 
@@ -80,3 +81,10 @@ before, snapshot, slope = p * 10, p.detach(), grad((p * p).sum(), p)
 gf.optim.SGD([p], 0.25).step([slope])
 near([t.tolist() for t in (p, before, snapshot, slope)], [[0.5, 1], [10, 20], [1, 2], [2, 4]])
 near(grad((p * p).sum(), p), [1, 2])
+
+# Parameters that are drawn or filled give the first step the program of the later ones.
+drawn, filled = gf.randn([5000], requires_grad=True), gf.zeros([5000], requires_grad=True)
+sgd = gf.optim.SGD([drawn, filled], 0.1, momentum=0.5)
+for _ in range(2):
+    sgd.step(grad((drawn * filled).cos().sum(), [drawn, filled]))
+assert drawn.execution["backend"] == "cpu-llvm" and drawn.execution["cache_hit"], drawn.execution

@@ -139,7 +139,12 @@ func imports(m *Module, all []*Module, body string) string {
 		text.WriteString("import builtins\n")
 	}
 	for _, home := range slices.Sorted(maps.Keys(names)) {
-		fmt.Fprintf(&text, "from %s import %s\n", home, strings.Join(slices.Sorted(slices.Values(names[home])), ", "))
+		sorted := slices.Sorted(slices.Values(names[home]))
+		line := fmt.Sprintf("from %s import %s\n", home, strings.Join(sorted, ", "))
+		if len(line) > lineLimit {
+			line = fmt.Sprintf("from %s import (\n    %s,\n)\n", home, strings.Join(sorted, ",\n    "))
+		}
+		text.WriteString(line)
 	}
 	return text.String()
 }

@@ -7,7 +7,15 @@ from graphfold import autograd as autograd, io as io, nn as nn, optim as optim
 from graphfold._hints import Indices, Operand, Sizes
 from graphfold._jit import jit as jit
 from graphfold._passing import MessagePassing as MessagePassing
-from graphfold._reducers import Reducer as Reducer, max as max, mean as mean, min as min, online_softmax as online_softmax, prod as prod, sum as sum
+from graphfold._reducers import (
+    Reducer as Reducer,
+    max as max,
+    mean as mean,
+    min as min,
+    online_softmax as online_softmax,
+    prod as prod,
+    sum as sum,
+)
 from typing import Any, Iterator, Mapping, Sequence
 
 bool: DType

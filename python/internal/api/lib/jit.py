@@ -84,7 +84,7 @@ def jit(function: _Function) -> _Function:
         tensors: list[gf.Tensor] = []
         form = take_apart((args, keywords), tensors)
         signature = form, tuple((t.shape, t.dtype, t.requires_grad) for t in tensors)
-        recording = recordings[signature] = recordings.pop(signature, None) or _Recording()
+        recording = recordings[signature] = recordings.pop(signature) if signature in recordings else _Recording()
         if len(recordings) > _MAX_SIGNATURES:
             del recordings[next(iter(recordings))]
 

@@ -40,7 +40,7 @@ class MessagePassing(Module):
         """Calls forward, or from inside that passes messages."""
         taken = _taken_by(self.forward, 0, keywords)
         if self._graphfold_in_forward or any(key in keywords and key not in taken for key in _FIELD_GROUPS):
-            return MessagePassing.forward(self, *args, **keywords)
+            return self._graphfold_pass(*args, **keywords)
         self._graphfold_in_forward = True
         try:
             return self.forward(*args, **keywords)
@@ -65,7 +65,7 @@ class MessagePassing(Module):
             None if update is None else lambda *fields: update(*fields, **for_node),
         )
 
-    def forward(
+    def _graphfold_pass(
         self,
         /,
         graph: gf.Graph,
@@ -79,6 +79,8 @@ class MessagePassing(Module):
         """Records the kernel on a graph. Other keywords go to whichever of edge and node names them."""
         message, update = self._graphfold_functions(parameters)
         return self._graphfold_calls().call(graph, src, dst, edge, ndata, native_form(self.reducer), message, update)
+
+    forward: Callable[..., Any] = _graphfold_pass
 
     def messages(
         self,
