@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/compile"
 	"github.com/graphfold/graphfold/internal/expr"
@@ -54,12 +55,16 @@ func testGraph() *relation.Stored {
 
 // attend records a kernel with a gather, a hoisted value, a feature reduction and a node function.
 func attend(g *relation.Stored, reducer string, width int64) *expr.Node {
+	return attendBy(expr.Mean, g, reducer, width)
+}
+
+func attendBy(scoring expr.Reduction, g *relation.Stored, reducer string, width int64) *expr.Node {
 	x := expr.Fields{"x": random(1, 50, width)}
 	return must(expr.Record(expr.Request{
 		Name: "attend", Graph: g, Src: x, Dst: x, Edge: expr.Fields{"w": random(2, g.NumEdges)},
 		Reducer: expr.Reducer{Name: reducer, Empty: expr.Int(3)}, Observer: new(Watch),
 		Message: func(src, dst, edge expr.Fields) ([]*expr.Node, error) {
-			score := must(expr.Mean(op(gftensor.Mul, src["x"], op(gftensor.Tanh, dst["x"])), expr.Over{}))
+			score := must(scoring(op(gftensor.Mul, src["x"], op(gftensor.Tanh, dst["x"])), expr.Over{}))
 			return []*expr.Node{op(gftensor.Mul, op(gftensor.Add, op(gftensor.Sigmoid, score), edge["w"]), src["x"])}, nil
 		},
 		Update: func(dst expr.Fields, aggregate []*expr.Node) ([]*expr.Node, error) {
@@ -150,7 +155,11 @@ func TestEveryScheduleGivesTheSameResult(t *testing.T) {
 		for _, width := range []int64{1, 5, 48} {
 			t.Run(fmt.Sprint(c, width), func(t *testing.T) {
 				t.Parallel()
-				r := newTrial(attend(testGraph(), []string{"sum", "mean", "max"}[i%3], width))
+				scoring := expr.Mean
+				if c.axis == "edges" && width > gfkernel.SerialTerms {
+					scoring = expr.Max // A long float sum has an order of its own, which rules this axis out.
+				}
+				r := newTrial(attendBy(scoring, testGraph(), []string{"sum", "mean", "max"}[i%3], width))
 				text := must(r.job.IR("kernel", false))
 				if !schedule.MatchString(text) {
 					t.Fatalf("no schedule in\n%s", text)
