@@ -39,6 +39,7 @@ func TestScripts(t *testing.T) {
 		"cases", "kernels", "tensors", "files", "gradient_cases", "reducers", "indexing", "complex", "draws", "training", "jit",
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			if status, output := run(t, auto, filepath.Join("testdata", name+".py"), t.TempDir()); status != python.ExitSuccess {
 				t.Errorf("status %d:\n%s", status, output)
 			}
@@ -170,6 +171,7 @@ func TestBadInputIsRefusedAtItsLine(t *testing.T) {
 		{`x[..., ...]`, "IndexError", "one ellipsis"},
 		{`x[[0, -1]]`, "IndexError", "-1 at position 1"},
 		{`x[x[:2] > 0]`, "IndexError", "does not fit"},
+		{`x[x.argmax() + 3].item()`, "IndexError", fmt.Sprintf("script.py:%d: the index has 3", line)},
 		{`x[::0]`, "ValueError", "step"},
 		{`x[0.5]`, "TypeError", "an index must be"},
 		{`x[x]`, "TypeError", "not float32"},

@@ -149,3 +149,18 @@ class Lazy(gf.nn.Module):
 
 lazy = Lazy()
 equal([lazy(a).tolist() for _ in range(3)], [lazy.weight.tolist()] * 3)
+
+# Inside an edge function, a jitted one is part of it, and its draws are the edge's own.
+gated = gf.jit(lambda x: x * w[0])
+noise = gf.jit(lambda: gf.rand([]))
+for _ in range(2):
+    near(kernel(lambda src, dst, edge: gated(src.x))(graph=ring, src={"x": gf.ones([4])}), [-1] * 4)
+    equal(len(set(kernel(lambda src, dst, edge: noise())(graph=ring).tolist())), 4)
+
+# A replayed step on complex and 16-bit parameters.
+z, half = parameter([2j, 4]), parameter([8.0], gf.float16)
+descent = gf.optim.SGD([z, half], 0.25)
+shrink = gf.jit(lambda: descent.step(grad(z.norm() ** 2 + (half * half).sum().astype(gf.float32), [z, half])))
+for _ in range(3):
+    shrink()
+near([z.tolist(), half.tolist()], [[0.25j, 0.5], [1]])

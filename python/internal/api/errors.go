@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"syscall"
 
 	"github.com/graphfold/graphfold/fold"
@@ -105,7 +106,10 @@ func forHost(err error) error {
 	}
 	e := &Exception{Class: RuntimeError, Message: err.Error()}
 	if mistake, ok := err.(*fold.Error); ok {
-		e.Message = mistake.Message
+		// Indices that had to be computed are checked at a later line than the one that used them.
+		if e.Message = mistake.Message; mistake.Kind == fold.ErrIndex && mistake.File != "" && !strings.HasSuffix(mistake.File, ".go") {
+			e.Message = mistake.Error()
+		}
 	}
 	for _, known := range errorClasses {
 		if errors.Is(err, known.kind) {
