@@ -11,15 +11,20 @@ import (
 
 // Held returns the type of the tensor that a buffer type holds, if it holds one.
 func Held(buffer mlir.Type) (gftensor.Type, bool) {
+	held := heldTypes.Get(buffer)
+	return gftensor.Type{Shape: slices.Clone(held.Shape), DType: held.DType}, held.DType != 0
+}
+
+var heldTypes = mlir.TypeMemo[gftensor.Type]{Of: func(buffer mlir.Type) gftensor.Type {
 	if buffer.IsMemRef() {
 		for _, d := range gftensor.DTypes() {
 			if t := (gftensor.Type{Shape: buffer.Shape(), DType: d}); t.Shape.Check() == nil && t.Buffer(buffer.Context()) == buffer {
-				return t, true
+				return t
 			}
 		}
 	}
-	return gftensor.Type{}, false
-}
+	return gftensor.Type{}
+}}
 
 var (
 	anyBuffer = mlir.TypeConstraint{

@@ -118,15 +118,21 @@ func (t Type) Buffer(ctx *mlir.Context) mlir.Type {
 
 // TypeFrom converts a builtin tensor type, if it is one that the dialects allow.
 func TypeFrom(t mlir.Type) (Type, bool) {
-	if !t.IsTensor() {
-		return Type{}, false
-	}
-	plain := Type{t.Shape(), DTypeOf(t.Elem())}
-	return plain, plain.DType != 0 && plain.Shape.Check() == nil && plain.MLIR(t.Context()) == t
+	plain := plainTypes.Get(t)
+	return Type{slices.Clone(plain.Shape), plain.DType}, plain.DType != 0
 }
+
+var plainTypes = mlir.TypeMemo[Type]{Of: func(t mlir.Type) Type {
+	if t.IsTensor() {
+		if plain := (Type{t.Shape(), DTypeOf(t.Elem())}); plain.DType != 0 && plain.Shape.Check() == nil && plain.MLIR(t.Context()) == t {
+			return plain
+		}
+	}
+	return Type{}
+}}
 
 // TypeOf returns the type of a verified tensor value.
 func TypeOf(v mlir.Value) Type {
-	t := v.Type()
-	return Type{t.Shape(), DTypeOf(t.Elem())}
+	t, _ := TypeFrom(v.Type())
+	return t
 }

@@ -3,10 +3,12 @@
 package compile
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/graphfold/graphfold/dialect"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
@@ -37,7 +39,8 @@ func (c *Code) Kernels() int { return len(c.Plan.Kernels) }
 type unit struct {
 	*mlir.Module
 	target target
-	stage  string
+	// stage is empty until the module has been verified.
+	stage string
 }
 
 // with runs f on the job's module. A panic is a fault of the compiler's, and becomes an error.
@@ -58,29 +61,34 @@ func with[T any](j Job, f func(u *unit) (T, error)) (result T, err error) {
 	if err != nil {
 		return result, err
 	}
-	return f(&unit{module, t, "domain"})
+	return f(&unit{Module: module, target: t})
 }
 
-// lowerTo verifies the module before and after each pass of ours, and after upstream's lowerings as a whole.
-func (u *unit) lowerTo(stage string) error {
-	pipeline, err := pass.Pipeline(u.stage, stage, u.target.vectorBits)
-	if err != nil {
-		return err
-	}
-	if u.stage == "domain" {
-		if err := u.Verify(); err != nil {
+// lowerTo verifies the module at each stage and, in tests, after each pass of ours.
+func (u *unit) lowerTo(last string) error {
+	all := append(Stages(), "cpu", "llvm")
+	for _, stage := range all[slices.Index(all, u.stage)+1 : slices.Index(all, last)+1] {
+		if err := u.step(stage); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func (u *unit) step(stage string) error {
+	pipeline, err := pass.Pipeline(cmp.Or(u.stage, stage), stage, u.target.vectorBits)
+	if err != nil {
+		return err
+	}
 	if u.stage = stage; pipeline == "" {
-		return nil
+		return u.Verify()
 	}
 	passes, err := u.Context().NewPassManager(pipeline)
 	if err != nil {
 		return err
 	}
 	defer passes.Close()
-	passes.VerifyEach = stage != "llvm"
+	passes.VerifyEach = testing.Testing() && stage != "llvm"
 	if err := passes.Run(u.Module); err != nil {
 		return err
 	}
