@@ -216,3 +216,18 @@ func TestRandomDraws(t *testing.T) {
 		t.Error("the values do not follow the seed")
 	}
 }
+
+func TestAProductOverRowsServesAnyCountOfThem(t *testing.T) {
+	for i, rows := range []int{3, 1, 5000} {
+		x, y := fold.Full(fold.Float32, 2, rows, 7).RequiresGrad(), fold.Full(fold.Float32, 3, rows, 19)
+		product := x.T().Matmul(y)
+		slope := must(fold.Grad(product.Sum(), []tensor{x}))[0]
+		if err := fold.Realize(compiled, product, slope); err != nil {
+			t.Fatal(err)
+		}
+		got := []float64{must(product.Float64s(compiled))[7*19-1], must(slope.Float64s(compiled))[7*rows-1]}
+		if execution, _ := product.Execution(); got[0] != float64(6*rows) || got[1] != 57 || i > 0 && !execution.CacheHit {
+			t.Errorf("%d rows give %v, in %+v", rows, got, execution)
+		}
+	}
+}

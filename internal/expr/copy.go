@@ -24,7 +24,7 @@ func (c copier) node(n *Node, def *Def) *Node {
 	return twin
 }
 
-// steps copies steps in order. Those of a gradient must be among them.
+// steps copies steps in order. Those of a gradient that are not among them stay as they are.
 func (c copier) steps(steps []Step) []Step {
 	copies := make([]Step, len(steps))
 	var def *Def
@@ -60,7 +60,9 @@ func (c copier) grad(g Grad) *Grad {
 	g.Outputs, g.Cotangents, g.Inputs = substituted(g.Outputs, c), substituted(g.Cotangents, c), substituted(g.Inputs, c)
 	g.Steps, g.Results = slices.Clone(g.Steps), nil
 	for i, step := range g.Steps {
-		g.Steps[i] = Step{c[step.Node], c[step.Node].State().Def}
+		if twin := c[step.Node]; twin != nil && twin.State().Def != nil {
+			g.Steps[i] = Step{twin, twin.State().Def}
+		}
 	}
 	return &g
 }

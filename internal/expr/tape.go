@@ -25,7 +25,7 @@ type Recorder struct {
 // The reasons for which a run cannot be replayed.
 var (
 	errRead     = errors.New("it reads a value that depends on its arguments, on a parameter or on a random draw")
-	errHistory  = errors.New("a gradient in it flows through work done before the call")
+	errHistory  = errors.New("a gradient in it flows through a value that it has read")
 	errSeeded   = errors.New("it seeds the random draws")
 	errInitial  = errors.New("it draws the first value of a parameter")
 	errInScoped = errors.New("it returns a value of one edge or node")
@@ -148,7 +148,7 @@ type Tape struct {
 	Written []Cell
 	// args, variables and seeds are blank nodes, which a replay replaces.
 	args, variables, seeds []*Node
-	// made holds the variables that the function made, each with the serial of its first value.
+	// made holds the variables that must not have changed, such as those that the function made, each with the serial of its value.
 	made map[Cell]uint64
 	// differentiates says that a gradient is taken for a tensor from outside the function.
 	differentiates bool
@@ -207,12 +207,25 @@ func (r *Recorder) survey(steps []Step, tape *Tape) error {
 		if step.Grad == nil || !step.Begins() {
 			continue
 		}
-		if slices.ContainsFunc(step.Grad.Steps, func(forward Step) bool { return !pending[forward.Node] }) {
-			return errHistory
+		for _, forward := range step.Grad.Steps {
+			if forward.Node.serial < r.since {
+				tape.relyOn(forward.Args, r)
+			} else if !pending[forward.Node] {
+				return errHistory
+			}
 		}
 		tape.differentiates = tape.differentiates || slices.ContainsFunc(step.Grad.Inputs, func(n *Node) bool { return n.serial < r.since })
 	}
 	return nil
+}
+
+// relyOn ties the tape to the present values of the variables that earlier work read, since a gradient flows through that work to them.
+func (t *Tape) relyOn(read []*Node, r *Recorder) {
+	for _, n := range read {
+		if r.isVariable(n) {
+			t.made[n.cell] = n.serial
+		}
+	}
 }
 
 // Touches reports whether the function reads or writes a cell other than through its arguments.

@@ -25,6 +25,8 @@ type abstractor struct {
 	relations map[*relation.Stored]value
 	// reversed holds the graphs whose transposes a gradient needs.
 	reversed map[*relation.Stored]bool
+	// flipped maps each transpose that is never made to its input.
+	flipped map[*expr.Node]*expr.Node
 	// err is the first failure to allocate, after which the program is of no use.
 	err error
 }
@@ -39,8 +41,11 @@ func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Argument,
 	}
 	steps = expr.WithHistory(steps)
 	recomputed := a.surveyGradients(steps)
+	a.flipped = flippedFactors(steps, outputs)
 	for _, step := range steps {
 		switch {
+		case a.flipped[step.Node] != nil:
+			continue
 		case step.Op != nil:
 			a.tensorOp(step)
 		case step.Begins() && step.Call != nil:

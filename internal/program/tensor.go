@@ -22,6 +22,30 @@ func sharesRows(step expr.Step, operand int) bool {
 	return len(from) == len(to) && from[0] == to[0]
 }
 
+// flippedFactors finds each x.T that only x.T @ y reads. That is a sum over the
+// rows of x, whose count then stays dynamic.
+func flippedFactors(steps []expr.Step, outputs []*expr.Node) map[*expr.Node]*expr.Node {
+	flipped := map[*expr.Node]*expr.Node{}
+	for _, step := range steps {
+		needed := step.Args
+		switch {
+		case step.Op == gftensor.Transpose && slices.Equal(step.Params.Axes, []int64{1, 0}) && step.Node.DType.IsFloat():
+			flipped[step.Node] = step.Args[0]
+		case step.Op == gftensor.Matmul && len(step.Args[1].Shape) == 2:
+			needed = needed[1:]
+		case step.Grad != nil:
+			needed = slices.Concat(step.Grad.Outputs, step.Grad.Cotangents, step.Grad.Inputs)
+		}
+		for _, n := range needed {
+			delete(flipped, n)
+		}
+	}
+	for _, n := range outputs {
+		delete(flipped, n)
+	}
+	return flipped
+}
+
 func (a *abstractor) tensorOp(step expr.Step) {
 	n := step.Node
 	alongRows := len(step.Params.Axes) > 0 && step.Params.Axes[0] == 0
@@ -46,9 +70,10 @@ func (a *abstractor) tensorOp(step expr.Step) {
 	case step.Op.Kind == gftensor.Reduction:
 		from := a.naturallyDynamic(step.Args[0])
 		dynamic, operands = from && !alongRows, []value{a.get(step.Args[0], from)}
-	case step.Op == gftensor.OuterSum:
-		from := len(step.Args[0].Shape) > 1
-		dynamic, operands = false, []value{a.get(step.Args[0], from), a.get(step.Args[1], from)}
+	case step.Op == gftensor.Matmul && a.flipped[step.Args[0]] != nil:
+		operands = []value{a.get(a.flipped[step.Args[0]], true), a.get(step.Args[1], true)}
+		a.computed[n] = a.emit(gftensor.OuterSum, gftensor.Params{}, operands, form{n, false})
+		return
 	default:
 		if step.Op != gftensor.Broadcast && step.Op != gftensor.Iota {
 			dynamic = false

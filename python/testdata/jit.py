@@ -164,3 +164,19 @@ shrink = gf.jit(lambda: descent.step(grad(z.norm() ** 2 + (half * half).sum().as
 for _ in range(3):
     shrink()
 near([z.tolist(), half.tolist()], [[0.25j, 0.5], [1]])
+
+# A gradient flows through work done before the call, for as long as that saw the parameter's present value.
+base, counted = parameter([1.0, 2.0]), []
+squared = base * base
+
+
+@gf.jit
+def slope(scale):
+    counted.append(1)
+    return grad((scale * squared + base).sum(), base)
+
+
+near([slope(gf.tensor(s)).tolist() for s in (1.0, 2.0, 3.0)], [[3, 5], [5, 9], [7, 13]])
+equal(len(counted), 1)
+gf.optim.SGD([base], 1.0).step([gf.ones([2])])
+near(slope(gf.tensor(3.0)), [1, 1])
