@@ -39,6 +39,7 @@ func TestScripts(t *testing.T) {
 		"cases", "kernels", "tensors", "files", "gradient_cases", "reducers", "indexing", "complex", "draws", "training", "jit",
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			if status, output := run(t, auto, filepath.Join("testdata", name+".py"), t.TempDir()); status != python.ExitSuccess {
 				t.Errorf("status %d:\n%s", status, output)
 			}
@@ -46,9 +47,15 @@ func TestScripts(t *testing.T) {
 	}
 }
 
-// Each line that the page's Python prints stands in a comment there.
-func TestProgrammingModelPage(t *testing.T) {
-	page, err := os.ReadFile("../docs/programming-model.md")
+// Each line that a page's Python prints stands in a comment there.
+func TestPages(t *testing.T) {
+	for _, name := range []string{"programming-model", "training"} {
+		t.Run(name, func(t *testing.T) { checkPage(t, "../docs/"+name+".md") })
+	}
+}
+
+func checkPage(t *testing.T, path string) {
+	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +69,8 @@ func TestProgrammingModelPage(t *testing.T) {
 			}
 		}
 	}
-	_, output := run(t, auto, writeFile(t, filepath.Join(t.TempDir(), "page.py"), script.String()))
+	t.Chdir(t.TempDir())
+	_, output := run(t, auto, writeFile(t, "page.py", script.String()))
 	if output != want.String() || output == "" {
 		t.Errorf("got:\n%swant:\n%s", output, &want)
 	}
@@ -163,6 +171,7 @@ func TestBadInputIsRefusedAtItsLine(t *testing.T) {
 		{`x[..., ...]`, "IndexError", "one ellipsis"},
 		{`x[[0, -1]]`, "IndexError", "-1 at position 1"},
 		{`x[x[:2] > 0]`, "IndexError", "does not fit"},
+		{`x[x.argmax() + 3].item()`, "IndexError", fmt.Sprintf("script.py:%d: the index has 3", line)},
 		{`x[::0]`, "ValueError", "step"},
 		{`x[0.5]`, "TypeError", "an index must be"},
 		{`x[x]`, "TypeError", "not float32"},
