@@ -44,7 +44,7 @@ func (s *searcher[T]) searchBalls(leaf span) {
 		centre := (*[3]T)(s.destinations.point(position))
 		var sorted []neighbour[T]
 		radius := s.expected * s.margin
-		for attempt := 0; attempt < attempts && sorted == nil && radius > 1e-30 && radius < 1e30; attempt++ {
+		for attempt := 0; attempt < attempts && radius > 1e-30 && radius < 1e30; attempt++ {
 			leaves := s.shared
 			if radius > shared {
 				bounds = [6]T{centre[0], centre[1], centre[2], centre[0], centre[1], centre[2]}
@@ -53,9 +53,9 @@ func (s *searcher[T]) searchBalls(leaf span) {
 				}
 				leaves = s.own
 			}
-			count := s.collect(leaves, centre, radius)
-			if count >= s.wanted() {
+			if count := s.collect(leaves, centre, radius); count >= s.wanted() {
 				sorted = s.sortFound(count, radius)
+				break
 			}
 			radius *= s.margin
 		}

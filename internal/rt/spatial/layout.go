@@ -100,8 +100,19 @@ func (l *layout[T]) sort(ctx context.Context, threads int, coordinates []T, orde
 		}
 	}
 	l.starts[bins] = total
-	return forBlocks(ctx, threads, n, share, func(begin, end int) {
-		l.scatter(coordinates, order, span{begin, end}, keys, counts[begin/share*bins:][:bins])
+	// Only ids are scattered: reading coordinates out of order is cheaper than writing them so.
+	err = forBlocks(ctx, threads, n, share, func(begin, end int) {
+		ids, next := l.ids, counts[begin/share*bins:][:bins]
+		for i, key := range keys[begin:end] {
+			ids[next[key]] = int32(idAt(order, begin+i))
+			next[key]++
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return forBlocks(ctx, threads, n, pointsPerBlock, func(begin, end int) {
+		l.fetch(span{begin, end}, coordinates, l.dims)
 	})
 }
 
@@ -112,22 +123,6 @@ func countBins[T Float](g *grid, coordinates []T, dims int, order []int32, s spa
 		key := g.number(slow.bin(float64(p[slow.axis])), middle.bin(float64(p[middle.axis])), fast.bin(float64(p[fast.axis])))
 		keys[i] = int32(key)
 		counts[key]++
-	}
-}
-
-func (l *layout[T]) scatter(coordinates []T, order []int32, s span, keys, next []int32) {
-	ids, dims := l.ids, l.dims
-	from, to := triples(coordinates), triples(l.coordinates)
-	for i := s.begin; i < s.end; i++ {
-		id, position := idAt(order, i), int(next[keys[i]])
-		next[keys[i]]++
-		ids[position] = int32(id)
-		if dims == 3 {
-			p, q := &to[position], &from[id]
-			p[0], p[1], p[2] = q[0], q[1], q[2]
-		} else {
-			copy(l.point(position), coordinates[id*dims:])
-		}
 	}
 }
 

@@ -70,12 +70,10 @@ func newForest[T Float](ctx context.Context, s side[T], dims, threads int, memor
 		return nil, memory.err
 	}
 	return f, forBlocks(ctx, threads, s.count, pointsPerBlock, func(begin, end int) {
-		clear(f.points(span{begin, end}))
 		for position := begin; position < end; position++ {
-			id := idAt(order, position)
-			f.ids[position] = int32(id)
-			copy(f.point(position), s.Coordinates[id*dims:][:dims])
+			f.ids[position] = int32(idAt(order, position))
 		}
+		f.fetch(span{begin, end}, s.Coordinates, dims)
 	})
 }
 

@@ -46,7 +46,10 @@ func (f *runFinder[T]) addPiece(slots span, label int64, found bool) bool {
 	const fewCandidates = 256
 	start := len(f.runs)
 	whole := f.search(slots, label)
-	if _, width := f.centres.widest(); whole.candidates > fewCandidates && float64(width) > 2*f.cutoff.reach && f.sources.dims <= 3 {
+	if whole.candidates <= fewCandidates || f.sources.dims > 3 {
+		return f.keep(whole)
+	}
+	if _, width := f.centres.widest(); float64(width) > 2*f.cutoff.reach {
 		end := len(f.runs)
 		if one := f.search(span{slots.begin, slots.begin + 1}, label); 3*one.candidates < whole.candidates {
 			f.runs = f.runs[:start]

@@ -42,6 +42,25 @@ func (c *cloud[T]) box(n int) box[T] { return c.boxes[2*n*c.dims : 2*(n+1)*c.dim
 
 func (n node) span() span { return span{int(n.begin), int(n.end)} }
 
+// fetch fills in the points whose ids are set, from coordinates by id. It pads them with zeros to c.dims.
+func (c *cloud[T]) fetch(s span, coordinates []T, dims int) {
+	ids, points := c.ids[s.begin:s.end], c.points(s)
+	if dims == 3 {
+		from, to := triples(coordinates), triples(points)[:len(ids)]
+		for i, id := range ids {
+			p, q := &to[i], &from[id]
+			p[0], p[1], p[2] = q[0], q[1], q[2]
+		}
+		return
+	}
+	clear(points)
+	for i, id := range ids {
+		for a, value := range coordinates[int(id)*dims:][:dims] {
+			points[i*c.dims+a] = value
+		}
+	}
+}
+
 // plant builds a tree on each span, of more than leafSize points, and reorders them for it.
 func (c *cloud[T]) plant(ctx context.Context, threads int, roots []span, memory *arena) error {
 	if len(roots) == 0 {
