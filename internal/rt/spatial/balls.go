@@ -2,6 +2,7 @@ package spatial
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -94,8 +95,14 @@ func (s *searcher[T]) collect(leaves []leafBox[T], centre *[3]T, radius T) (coun
 	touched := s.touched[:touchedLeaves(s.touched, leaves, centre, radius)]
 	s.found = slices.Grow(s.found[:0], len(touched)*leafSize)[:len(touched)*leafSize]
 	points := triples(s.sources.coordinates)
+	found := s.found
+	var distances [leafSize]T
 	for _, leaf := range touched {
-		count += collectLeaf((*[leafSize]neighbour[T])(s.found[count:]), points[leaf.begin:leaf.end], leaf.begin, centre, radius)
+		for within := measureLeaf(&distances, points[leaf.begin:leaf.end], centre, radius); within != 0; within &= within - 1 {
+			i := bits.TrailingZeros(within)
+			found[count] = neighbour[T]{distances[i], leaf.begin + int32(i)}
+			count++
+		}
 	}
 	return count
 }
@@ -111,17 +118,18 @@ func touchedLeaves[T Float](touched []span32, leaves []leafBox[T], centre *[3]T,
 	return count
 }
 
-func collectLeaf[T Float](found *[leafSize]neighbour[T], points [][3]T, first int32, centre *[3]T, radius T) int {
+// measureLeaf returns a bit for each point within a squared radius. Storing
+// only those would make each address wait for the comparison before it.
+func measureLeaf[T Float](distances *[leafSize]T, points [][3]T, centre *[3]T, radius T) (within uint) {
 	cx, cy, cz := centre[0], centre[1], centre[2]
-	var count uint
-	for i := range points {
+	sums := distances[:len(points)]
+	for i := len(sums) - 1; i >= 0; i-- {
 		p := &points[i]
 		x, y, z := p[0]-cx, p[1]-cy, p[2]-cz
-		distance := T(x*x) + T(y*y) + T(z*z)
-		found[count%leafSize] = neighbour[T]{distance, first + int32(i)}
-		count += uint(oneIf(distance <= radius))
+		sums[i] = T(x*x) + T(y*y) + T(z*z)
+		within = 2*within + uint(oneIf(sums[i] <= radius))
 	}
-	return int(count)
+	return within
 }
 
 // sortFound returns the first count of s.found with their ids, the wanted ones
