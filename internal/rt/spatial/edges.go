@@ -69,6 +69,9 @@ func (x *Index) Edges(ctx context.Context, begin, end int64) (offsets []int64, s
 
 // countEdges returns the offsets of some rows, and gives up as soon as their edges cannot fit.
 func (x *Index) countEdges(ctx context.Context, slots []int32) ([]int64, error) {
+	if err := x.checkRoomBySample(slots); err != nil {
+		return nil, err
+	}
 	offsets := make([]int64, len(slots)+1)
 	var total atomic.Int64
 	err := x.filterRows(ctx, len(slots), func(test filter, s span) error {
@@ -89,6 +92,23 @@ func (x *Index) countEdges(ctx context.Context, slots []int32) ([]int64, error) 
 		offsets[row+1] += offsets[row]
 	}
 	return offsets, x.checkRoom(total.Load())
+}
+
+// checkRoomBySample refuses a hopeless list without counting it: half the rows
+// are as long as the median, and the sample is given a margin of eight.
+func (x *Index) checkRoomBySample(slots []int32) error {
+	defer runtime.KeepAlive(x)
+	const manyRows, manyCandidates = 1 << 12, 1 << 32
+	if len(slots) < manyRows || int64(len(slots))*x.Capacity < manyCandidates {
+		return nil
+	}
+	var degrees [63]int
+	test := x.typed.newFilter(x)
+	for i := range degrees {
+		degrees[i] = test(int(slots[scramble(i, len(slots))]), nil)
+	}
+	slices.Sort(degrees[:])
+	return x.checkRoom(int64(degrees[len(degrees)/2]) * int64(len(slots)/16))
 }
 
 // checkRoom asks the pool first, since Go does not survive a failed allocation.

@@ -177,8 +177,12 @@ func TestBadInput(t *testing.T) {
 	x := must(NewIndex(t.Context(), q))
 	_, _, _, err = x.Edges(t.Context(), 5, 20001)
 	wantBadInput(t, err, "[5, 20001)")
-	if err := x.checkRoom(1 << 50); !errors.Is(err, rt.ErrOutOfMemory) {
-		t.Errorf("got %v for a list beyond any memory", err)
+}
+
+func TestEdgesBeyondMemory(t *testing.T) {
+	x := must(NewIndex(t.Context(), cloudQuery(make([]float32, 1<<21), 1, 0)))
+	if _, _, _, err := x.Edges(t.Context(), 0, x.NumDst); !errors.Is(err, rt.ErrOutOfMemory) {
+		t.Errorf("got %v for 2^42 edges", err)
 	}
 }
 
