@@ -93,7 +93,8 @@ near(train(gf.jit, True), plain, 1e-5)
 equal(ran(), 2)
 
 passing = gf.jit(lambda graph, x: kernel(lambda src, dst, edge: src.x)(graph=graph, src={"x": x}))
-near([passing(g, gf.arange(4)).tolist() for g in (ring, ring.transpose(), ring)], [[3, 0, 1, 2], [1, 2, 3, 0], [3, 0, 1, 2]])
+shifted = [passing(g, gf.arange(4)).tolist() for g in (ring, ring.transpose(), ring)]
+near(shifted, [[3, 0, 1, 2], [1, 2, 3, 0], [3, 0, 1, 2]])
 pick = gf.jit(lambda index: b[index])
 near([pick(gf.tensor([i])).item() for i in (0, 1)], [3, 5])
 raises(IndexError, "has 2 at position 0", lambda: pick(gf.tensor([2])).item())
@@ -148,3 +149,34 @@ class Lazy(gf.nn.Module):
 
 lazy = Lazy()
 equal([lazy(a).tolist() for _ in range(3)], [lazy.weight.tolist()] * 3)
+
+# Inside an edge function, a jitted one is part of it, and its draws are the edge's own.
+gated = gf.jit(lambda x: x * w[0])
+noise = gf.jit(lambda: gf.rand([]))
+for _ in range(2):
+    near(kernel(lambda src, dst, edge: gated(src.x))(graph=ring, src={"x": gf.ones([4])}), [-1] * 4)
+    equal(len(set(kernel(lambda src, dst, edge: noise())(graph=ring).tolist())), 4)
+
+# A replayed step on complex and 16-bit parameters.
+z, half = parameter([2j, 4]), parameter([8.0], gf.float16)
+descent = gf.optim.SGD([z, half], 0.25)
+shrink = gf.jit(lambda: descent.step(grad(z.norm() ** 2 + (half * half).sum().astype(gf.float32), [z, half])))
+for _ in range(3):
+    shrink()
+near([z.tolist(), half.tolist()], [[0.25j, 0.5], [1]])
+
+# A gradient flows through work done before the call, for as long as that saw the parameter's present value.
+base, counted = parameter([1.0, 2.0]), []
+squared = base * base
+
+
+@gf.jit
+def slope(scale):
+    counted.append(1)
+    return grad((scale * squared + base).sum(), base)
+
+
+near([slope(gf.tensor(s)).tolist() for s in (1.0, 2.0, 3.0)], [[3, 5], [5, 9], [7, 13]])
+equal(len(counted), 1)
+gf.optim.SGD([base], 1.0).step([gf.ones([2])])
+near(slope(gf.tensor(3.0)), [1, 1])
