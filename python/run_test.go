@@ -37,6 +37,7 @@ func writeFile(t *testing.T, name, text string) string {
 func TestScripts(t *testing.T) {
 	for _, name := range []string{
 		"cases", "kernels", "tensors", "files", "gradient_cases", "reducers", "indexing", "complex", "draws", "training", "jit",
+		"geometry_cases", "neighbours", "patterns", "point_files",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if status, output := run(t, auto, filepath.Join("testdata", name+".py"), t.TempDir()); status != python.ExitSuccess {
@@ -48,7 +49,7 @@ func TestScripts(t *testing.T) {
 
 // Each line that a page's Python prints stands in a comment there.
 func TestPages(t *testing.T) {
-	for _, name := range []string{"programming-model", "training"} {
+	for _, name := range []string{"programming-model", "graphs", "training"} {
 		t.Run(name, func(t *testing.T) { checkPage(t, "../docs/"+name+".md") })
 	}
 }

@@ -16,7 +16,8 @@ from graphfold._reducers import (
     prod as prod,
     sum as sum,
 )
-from typing import Any, Iterator, Mapping, Sequence
+from graphfold.stencil import Offsets
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 bool: DType
 int32: DType
@@ -279,25 +280,25 @@ class Graph:
         """Edge e runs from src[e] to dst[e]; edge fields follow that order."""
     @staticmethod
     def radius(
-        positions: Any,
+        positions: Tensor | Sequence[Any],
         cutoff: float,
-        candidates: Any = None,
+        candidates: Tensor | Sequence[Any] | None = None,
         exclude_self: builtins.bool = True,
-        periodic: Any = None,
-        pbc: Any = None,
-        batch: Any = None,
-        fields: Any = None,
-        metric: Any = None,
-        select: Any = None,
+        periodic: Tensor | Sequence[Any] | None = None,
+        pbc: Tensor | Sequence[Any] | builtins.bool | None = None,
+        batch: Indices | Sequence[Indices] | None = None,
+        fields: Mapping[str, Tensor] | Sequence[Mapping[str, Tensor] | None] | None = None,
+        metric: Callable[[Fields, Fields, Fields], Tensor | float] | None = None,
+        select: Callable[[Fields, Fields, Fields], Tensor | float] | None = None,
     ) -> Graph:
         """Every pair within the cutoff, with edge.displacement and edge.distance."""
     @staticmethod
     def knn(
-        positions: Any,
+        positions: Tensor | Sequence[Any],
         k: int,
-        candidates: Any = None,
+        candidates: Tensor | Sequence[Any] | None = None,
         exclude_self: builtins.bool = True,
-        batch: Any = None,
+        batch: Indices | Sequence[Indices] | None = None,
     ) -> Graph:
         """The k nearest, nearest first, with edge.displacement and edge.distance."""
     @staticmethod
@@ -310,7 +311,11 @@ class Graph:
     def cu_seqlens(offsets: Indices, causal: builtins.bool = True) -> Graph:
         """A triangular or dense block from each offset to the next."""
     @staticmethod
-    def stencil(dims: Sizes, offsets: Any = None, periodic: Any = False) -> Graph:
+    def stencil(
+        dims: Sizes | Tensor,
+        offsets: Offsets | Tensor | Sequence[Any] | None = None,
+        periodic: Tensor | Sequence[Any] | builtins.bool = False,
+    ) -> Graph:
         """A row-major grid in which a source is a destination plus an offset, with edge.tap."""
     @staticmethod
     def cat(graphs: Sequence[Graph]) -> Graph:
