@@ -49,7 +49,8 @@ def main(tokens: int) -> None:
 
     graph, qkv = gf.Graph.triangular(tokens), inputs(tokens)
     execution = with_gradients(attention(graph, *qkv), qkv).execution
-    print(f"{tokens} tokens, {graph.num_edges} pairs, whose scores would take {graph.num_edges * HEADS * 4 / 1e6:.1f} MB")
+    pairs = graph.num_edges
+    print(f"{tokens} tokens, {pairs} pairs, whose scores would take {pairs * HEADS * 4 / 1e6:.1f} MB")
     print(f"peak memory, forward and backward: {execution['peak_bytes'] / 1e6:.1f} MB on {execution['backend']}")
 
 

@@ -3,6 +3,7 @@
     gf run examples/edgeconv.py [points.obj] [--steps N]
 
 With no file it uses points on a torus; a file may be XYZ, OBJ or PLY. It is tested on noise that it has not seen.
+Two thirds of the noise runs along the surface, where it cannot be told from the points' own spacing.
 """
 
 import math
@@ -78,8 +79,9 @@ def main(path: str | None, steps: int) -> None:
         optimizer.step(gf.autograd.grad(loss, model.parameters()))
         if step % max(steps // 5, 1) == 0:
             print(f"step {step:4}: noise left {loss:.1%}")
-    left = error_on_new_noise().realize()
-    print(f"{len(clean)} points; held-out noise left: {left:.1%} on {left.execution['backend']}")
+    trials = [error_on_new_noise().realize() for _ in range(8)]
+    left, backend = gf.stack(trials).mean(), trials[0].execution["backend"]
+    print(f"{len(clean)} points; held-out noise left: {left:.1%} on {backend}")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ func (w *heapWatcher) Write(text []byte) (int, error) {
 	return w.text.Write(text)
 }
 
+// This one runs alone, since the heap is shared.
 func TestLennardJonesKeepsItsEnergyAndItsMemory(t *testing.T) {
 	const steps = 300
 	var watcher heapWatcher
@@ -61,19 +62,23 @@ func TestLennardJonesKeepsItsEnergyAndItsMemory(t *testing.T) {
 }
 
 func TestPotentialFitsForces(t *testing.T) {
+	t.Parallel()
 	wantFigure(t, run(t, "fit_potential.py", "--steps", "100"), "held-out force error", 0, 5)
 }
 
 func TestEdgeConvRemovesNoise(t *testing.T) {
+	t.Parallel()
 	wantFigure(t, run(t, "edgeconv.py", "--steps", "50"), "1440 points; held-out noise left", 0, 85)
 }
 
 func TestEdgeConvReadsAFile(t *testing.T) {
+	t.Parallel()
 	output := run(t, "edgeconv.py", shareddata.Path(t, "points/spot.obj"), "--steps", "30")
 	wantFigure(t, output, "11533 points; held-out noise left", 0, 90)
 }
 
 func TestCausalAttentionMatchesTheMaskedFormAndStoresNoScores(t *testing.T) {
+	t.Parallel()
 	output := run(t, "causal_attention.py", "--tokens", "2048")
 	wantFigure(t, output, "difference from masked attention", 0, 2e-5)
 	// The scores would take 33.6 MB.
@@ -81,5 +86,6 @@ func TestCausalAttentionMatchesTheMaskedFormAndStoresNoScores(t *testing.T) {
 }
 
 func TestImageClassifierLearnsStrokes(t *testing.T) {
+	t.Parallel()
 	wantFigure(t, run(t, "image_classifier.py", "--steps", "150"), "held-out accuracy", 85, 100)
 }

@@ -44,7 +44,8 @@ def check(graph: gf.Graph, edges: list, length=math.hypot) -> None:
     want = [[*displacement, length(*displacement)] for _, _, displacement in edges]
     compiled(geometry.messages(graph=graph), want)
     sums = geometry(graph=graph)
-    near(sums, [[sum(w[d] for w, e in zip(want, edges) if e[0] == i) for d in range(3)] for i in range(len(sums))], 1e-5)
+    rows = [[values for values, edge in zip(want, edges) if edge[0] == i] for i in range(graph.num_dst)]
+    near(sums, [[sum(values[d] for values in row) for d in range(3)] for row in rows], 1e-5)
     equal(sums.execution["backend"], "cpu-llvm")
 
 
@@ -98,7 +99,8 @@ def by_axes(x: float, y: float) -> float:
 
 
 check(radius(P, 2, metric=manhattan), [edge for edge in plain if by_axes(*edge[2]) <= 2], by_axes)
-check(radius(P, 2.25, periodic=[2, 3], metric=manhattan), [edge for edge in boxed if by_axes(*edge[2]) <= 2.25], by_axes)
+wrapped = radius(P, 2.25, periodic=[2, 3], metric=manhattan)
+check(wrapped, [edge for edge in boxed if by_axes(*edge[2]) <= 2.25], by_axes)
 halved = radius(P, 1, metric=lambda src, dst, edge: (src.position - dst.position).norm() / 2)
 check(halved, within(2, plain), lambda x, y: math.hypot(x, y) / 2)
 
@@ -118,7 +120,9 @@ compiled(grad(length(graph=radius([[0.25, 0]], 2.5, periodic=box)).sum(), box), 
 sources = parameter([[3.0, 4], [9, 9]])
 compiled(grad(length(graph=knn([[0, 0]], 1, candidates=sources)).sum(), sources), [[0.6, 0.8], [0, 0]])
 scale, size = parameter(0.5), parameter([1.0, 2, 4])
-gaps = radius([[0], [6], [30]], 1, fields={"r": size}, metric=lambda src, dst, edge: scale * edge.distance - src.r - dst.r)
+gaps = radius(
+    [[0], [6], [30]], 1, fields={"r": size}, metric=lambda src, dst, edge: scale * edge.distance - src.r - dst.r
+)
 by_scale, by_size = grad(length(graph=gaps).sum(), [scale, size])
 compiled(by_scale, 12)
 compiled(by_size, [-2, -2, 0])

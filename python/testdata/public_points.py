@@ -25,10 +25,12 @@ for dtype, tolerance in [(gf.float64, 1e-9), (gf.float32, 1e-6)]:
         ("water.xyz", 110, 496, 1559.684923),
     ]:
         atoms = gf.io.read_points(paths[name], dtype=dtype)
-        check(gf.Graph.radius(atoms.positions, 2, periodic=atoms.cell, pbc=atoms.pbc), close_pairs)
-        near(check(gf.Graph.radius(atoms.positions, 5, periodic=atoms.cell, pbc=atoms.pbc), far_pairs), total, tolerance)
+        close, far = (gf.Graph.radius(atoms.positions, r, periodic=atoms.cell, pbc=atoms.pbc) for r in (2, 5))
+        check(close, close_pairs)
+        near(check(far, far_pairs), total, tolerance)
 
-    spot, control = (gf.io.read_points(paths[name], dtype=dtype).positions for name in ("spot.obj", "spot_control_mesh.obj"))
+    spot = gf.io.read_points(paths["spot.obj"], dtype=dtype).positions
+    control = gf.io.read_points(paths["spot_control_mesh.obj"], dtype=dtype).positions
     equal((len(spot), len(control)), (11533, 188))
     check(gf.Graph.radius(spot, 0.05), 202492)
     check(gf.Graph.radius(control, 0.2), 914)
