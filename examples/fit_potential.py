@@ -64,11 +64,17 @@ def main(steps: int) -> None:
     gf.seed(0)
     train, test, model = Crystals(8, seed=1), Crystals(8, seed=3), Energy(Network())
     optimizer = gf.optim.Adam(model.parameters(), lr=0.03)
-    for step in range(steps):
+
+    @gf.jit
+    def step() -> gf.Tensor:
         loss = train.error(model)
         optimizer.step(gf.autograd.grad(loss, model.parameters()))
-        if step % max(steps // 5, 1) == 0:
-            print(f"step {step:4}: force error {math.sqrt(loss.item()):.2%}")
+        return loss
+
+    for i in range(steps):
+        loss = step()
+        if i % max(steps // 5, 1) == 0:
+            print(f"step {i:4}: force error {math.sqrt(loss.item()):.2%}")
     error = test.error(model).sqrt().realize()
     print(f"held-out force error: {error:.2%} on {error.execution['backend']}")
 
