@@ -115,7 +115,8 @@ func nearby(search string, points int) model {
 	return model{
 		name:   search,
 		inputs: func(int, int) []input { return []input{{"positions", 0, []int{points, 3}}, {"x", 1, []int{points}}} },
-		forward: func(ctx context.Context, graph *fold.Graph, in fold.Data) (_ *fold.Tensor, err error) {
+		forward: func(ctx context.Context, _ *fold.Graph, in fold.Data) (_ *fold.Tensor, err error) {
+			var graph *fold.Graph
 			if search == "knn" {
 				graph, err = fold.KNN(ctx, in["positions"], 16, fold.Neighbours{})
 			} else {
