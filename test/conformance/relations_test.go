@@ -137,7 +137,8 @@ func catRelation(name string, fields []string, parts ...relation) relation {
 var (
 	crossOffsets = [][]int{{-1, 0}, {0, -1}, {0, 0}, {0, 1}, {1, 0}}
 	oddOffsets   = [][]int{{2, -1}, {0, 0}, {-7, 1}, {0, 3}, {2, -1}, {0, -40}}
-	skewedCell   = floats(fold.Float64, []float64{0.9, 0.1, 0, 0.5, 0.7, 0.1, -0.2, 0.3, 0.6}, 3, 3)
+	// No image of this cell lies at a cutoff or has a coordinate of 0, where finite differences would fail.
+	skewedCell = floats(fold.Float64, []float64{0.9, 0.1, 0.037, 0.5, 0.713, 0.1, -0.219, 0.3, 0.6}, 3, 3)
 )
 
 // A family is relations that compile to the same code.
@@ -166,14 +167,14 @@ func pointFamilies() []family {
 		{pointSet{positions: others, periodic: box, cutoff: 0.45}.relation("radius in a box").transposed()},
 		{
 			pointSet{positions: few, periodic: skewedCell, pbc: []bool{true, false, true}, cutoff: 1.3}.relation("radius in a skewed slab"),
-			pointSet{positions: strays, periodic: skewedCell, cutoff: 0.7, includeSelf: true}.relation("radius outside the cell"),
+			pointSet{positions: strays, periodic: skewedCell, cutoff: 0.72, includeSelf: true}.relation("radius outside the cell"),
 		},
 		{pointSet{
 			positions: strays, candidates: others, periodic: threeCells, cutoff: 0.9, labels: cycled(7, 2, 0, 1), candidateLabels: cycled(13, 1, 2, 0),
 			pbc: []bool{true, true, true, false, false, false, true, false, true},
 		}.relation("radius with a cell for each label")},
 		{pointSet{positions: many, cutoff: 0.6, uphill: true}.relation("radius with a select")},
-		{pointSet{positions: scattered(4, 3), periodic: skewedCell, cutoff: 0.55, taxicab: true, uphill: true}.relation("radius by a metric")},
+		{pointSet{positions: scattered(4, 3), periodic: skewedCell, cutoff: 0.57, taxicab: true, uphill: true}.relation("radius by a metric")},
 		{
 			pointSet{positions: many, nearest: true, k: 5}.relation("knn"),
 			pointSet{positions: many, nearest: true, k: 3, includeSelf: true, labels: cycled(21, 4, 0, 9)}.relation("knn in batches with self"),
