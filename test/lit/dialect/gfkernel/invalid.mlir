@@ -267,7 +267,26 @@ func.func @f(%n: index, %x: memref<?xf32>, %y: memref<?xf32>) {
     %v = gf_kernel.load %in, %row : (memref<?xf32>, index) -> tensor<f32>
     %0 = gf_kernel.fold %row, %row, %v : (index, index, tensor<f32>) -> tensor<f32> item(%item: index) {
       // expected-error @+1 {{cannot be in the item region of gf_kernel.fold}}
-      %1 = arith.addi %item, %row : index
+      %1 = arith.muli %item, %row : index
+      gf_kernel.yield %v : tensor<f32>
+    } combine(%a: tensor<f32>, %b: tensor<f32>) {
+      gf_kernel.yield %b : tensor<f32>
+    }
+    gf_kernel.yield
+  }
+  return
+}
+
+// -----
+
+func.func @f(%n: index, %x: memref<?xf32>, %y: memref<?xf32>) {
+  gf_kernel.launch %n inputs(%x) outputs(%y)
+      : index, memref<?xf32>, memref<?xf32> row(%row: index, %in: memref<?xf32>, %out: memref<?xf32>) {
+    %v = gf_kernel.load %in, %row : (memref<?xf32>, index) -> tensor<f32>
+    %0 = gf_kernel.fold %row, %row, %v : (index, index, tensor<f32>) -> tensor<f32> item(%item: index) {
+      %at = gf_kernel.position %item : (index) -> tensor<i64>
+      // expected-error @+1 {{must compute an index here}}
+      %1 = arith.addi %at, %at : tensor<i64>
       gf_kernel.yield %v : tensor<f32>
     } combine(%a: tensor<f32>, %b: tensor<f32>) {
       gf_kernel.yield %b : tensor<f32>
