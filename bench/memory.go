@@ -40,7 +40,7 @@ func printMemory(ctx context.Context, w workload) error {
 	if err != nil {
 		return err
 	}
-	indices := 2*len(in.offsets) + 3*len(in.sources) // The transpose keeps the edge order too.
+	indices := 2*len(in.offsets) + 3*len(in.sources) + w.model.found // The transpose keeps the edge order too.
 	in.offsets, in.sources = nil, nil
 	debug.FreeOSMemory()
 	const resetPeak = "5"

@@ -45,7 +45,9 @@ var workloads = []workload{
 
 // A model is a function of named tensors. The peers know it by its name.
 type model struct {
-	name    string
+	name string
+	// found counts the edges that a search lists.
+	found   int
 	inputs  func(nodes, edges int) []input
 	forward func(ctx context.Context, graph *fold.Graph, in fold.Data) (*fold.Tensor, error)
 }
@@ -113,7 +115,7 @@ var matmul = model{
 func nearby(search string, points int) model {
 	kernel := &fold.MessagePassing{Name: search, Edge: func(src, _, edge fold.Fields) *fold.Tensor { return edge.Get("distance").Mul(src.Get("x")) }}
 	return model{
-		name:   search,
+		name: search, found: map[string]int{"knn": 16 * points}[search],
 		inputs: func(int, int) []input { return []input{{"positions", 0, []int{points, 3}}, {"x", 1, []int{points}}} },
 		forward: func(ctx context.Context, _ *fold.Graph, in fold.Data) (_ *fold.Tensor, err error) {
 			var graph *fold.Graph

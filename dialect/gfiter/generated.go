@@ -20,7 +20,7 @@ var (
 		"Rows go in the order of their cells. Each first filters its candidates, and has the hits as edges; see gf.radius.")
 )
 
-// The positions of the operands of Neighbourhoods. The runs are followed by the coordinates, and any shifts and tags.
+// The positions of the operands of Neighbourhoods. After these come the runs, the coordinates, and any shifts and tags.
 const (
 	Capacity      = generated.Capacity
 	SquaredCutoff = generated.SquaredCutoff
@@ -28,9 +28,8 @@ const (
 	Work          = generated.Work
 	Groups        = generated.Groups
 	RunOffsets    = generated.RunOffsets
-	SourceOrder   = generated.Sources
 	Centres       = generated.Centres
-	Runs          = generated.Runs
+	SourceOrder   = generated.Sources
 )
 
 func isOneOf(op mlir.Operation, defs ...*mlir.OpDef) bool {

@@ -12,14 +12,16 @@ import (
 // Search lists the neighbours of a point.
 var Search = &mlir.OpDef{
 	Name: "gf_kernel.search",
-	Doc: "Filters the candidates of the runs from begin to end, as gf.radius describes, and gives the count of the hits with their positions " +
-		"and tags. Those two lists are scratch of the current row, with room for capacity. arrays is runs, coordinates, and any shifts and tags.",
+	Doc: "Filters the candidates of the runs from begin to end, as gf.radius describes, and gives the count of the hits, each as a " +
+		"place in the lists of the candidates' sources and tags. The lists are scratch with room for capacity. arrays is sources, runs, coordinates, and any shifts and tags.",
 	Operands: []mlir.ValueDef{
 		{Name: "slot", Type: mlir.AnyIndex}, {Name: "begin", Type: mlir.AnyIndex}, {Name: "end", Type: mlir.AnyIndex}, {Name: "capacity", Type: mlir.AnyIndex},
 		{Name: "squared_cutoff", Type: gftensor.StaticTensor}, {Name: "centre", Type: gftensor.StaticTensor},
 		{Name: "arrays", Type: anyBuffer, Variadic: true},
 	},
-	Results: []mlir.ValueDef{{Name: "count", Type: mlir.AnyIndex}, {Name: "positions", Type: indexBuffer}, {Name: "tags", Type: indexBuffer}},
+	Results: []mlir.ValueDef{
+		{Name: "count", Type: mlir.AnyIndex}, {Name: "hits", Type: indexBuffer}, {Name: "sources", Type: indexBuffer}, {Name: "tags", Type: indexBuffer},
+	},
 	Effects: []mlir.Effect{{Kind: mlir.Read, On: "arrays"}}, Parents: []string{"gf_kernel.launch"},
 	Verify: verifySearch,
 }
@@ -40,7 +42,7 @@ func verifySearch(op mlir.Operation) error {
 		}
 	}
 	return cmp.Or(
-		check.Types("lists", op.Results()[1:], "hits are", []mlir.Type{HitsType(ctx), HitsType(ctx)}),
+		check.Types("lists", op.Results()[1:], "hits are", []mlir.Type{HitsType(ctx), HitsType(ctx), HitsType(ctx)}),
 		generated.Search(x[4], gftensor.TypeOf(x[5]), x[6:], func(t gftensor.Type) mlir.Type { return t.Buffer(ctx) }),
 	)
 }

@@ -78,9 +78,11 @@ func (a *abstractor) radius(g *relation.Radius) []value {
 	if g.Wide {
 		d = gftensor.Float64
 	}
+	// Each thread copies the candidates of a row, with their shifts and four numbers, into scratch.
+	a.err = cmp.Or(a.err, rt.CheckFits(x.Capacity*(2*x.Dimensions*d.Bytes()+16)))
 	operands := []value{a.size(x.Capacity), a.scalar(expr.Float(x.SquaredCutoff), d), a.array(x.Rows, gftensor.Int32), a.array(x.Work, gftensor.Int64)}
-	operands = append(operands, a.arrays(gftensor.Int32, x.Groups, x.RunOffsets, x.Sources)...)
-	operands = append(operands, a.array(x.Centres, d, x.Dimensions), a.array(x.Runs, gftensor.Int32, 4), a.array(x.Coordinates, d))
+	operands = append(operands, a.array(x.Groups, gftensor.Int32), a.array(x.RunOffsets, gftensor.Int32), a.array(x.Centres, d, x.Dimensions))
+	operands = append(operands, a.array(x.Sources, gftensor.Int32), a.array(x.Runs, gftensor.Int32, 4), a.array(x.Coordinates, d))
 	if x.Shifts != nil {
 		operands = append(operands, a.array(x.Shifts, d, x.Dimensions), a.array(x.Tags, gftensor.Int32))
 	}

@@ -44,9 +44,9 @@ var (
 	Ranked  = Kind{operands: append([]mlir.ValueDef{size("rows"), size("k")}, indices("sources")...)}
 	Radius  = Kind{verify: verifyRadius, operands: slices.Concat(
 		[]mlir.ValueDef{size("capacity"), {Name: "squared_cutoff", Type: gftensor.StaticTensor}},
-		indices("rows", "work", "groups", "run_offsets", "sources"),
+		indices("rows", "work", "groups", "run_offsets"),
 		[]mlir.ValueDef{
-			{Name: "centres", Type: gftensor.RowTensor}, {Name: "runs", Type: gftensor.RowTensor}, {Name: "coordinates", Type: gftensor.RowTensor},
+			{Name: "centres", Type: gftensor.RowTensor}, {Name: "sources", Type: gftensor.IndexVector}, {Name: "runs", Type: gftensor.RowTensor}, {Name: "coordinates", Type: gftensor.RowTensor},
 			{Name: "images", Type: gftensor.RowTensor, Variadic: true},
 		})}
 )
@@ -59,8 +59,8 @@ const (
 	Work
 	Groups
 	RunOffsets
-	Sources
 	Centres
+	Sources
 	Runs
 	Coordinates
 	Shifts
@@ -69,11 +69,11 @@ const (
 
 func verifyRadius(op mlir.Operation) error {
 	x := op.Operands()
-	return Search(x[SquaredCutoff], gftensor.TypeOf(x[Centres]).Row(), x[Runs:], func(t gftensor.Type) mlir.Type { return t.MLIR(op.Context()) })
+	return Search(x[SquaredCutoff], gftensor.TypeOf(x[Centres]).Row(), x[Sources:], func(t gftensor.Type) mlir.Type { return t.MLIR(op.Context()) })
 }
 
 // Search checks what a radius search reads: its cutoff, a point, and the arrays
-// from runs on, whose types are tensors or buffers as typeOf gives them.
+// from sources on, whose types are tensors or buffers as typeOf gives them.
 func Search(cutoff mlir.Value, point gftensor.Type, arrays []mlir.Value, typeOf func(gftensor.Type) mlir.Type) error {
 	if len(point.Shape) != 1 || point.Shape[0] == 0 || !gftensor.Floats.Has(point.DType) {
 		return errors.New("needs points that are vectors of f32 or f64")
@@ -81,12 +81,12 @@ func Search(cutoff mlir.Value, point gftensor.Type, arrays []mlir.Value, typeOf 
 	rows := func(d gftensor.DType, shape ...int64) mlir.Type {
 		return typeOf(gftensor.Type{Shape: shape, DType: d}.Rows(gftensor.Dynamic))
 	}
-	want := []mlir.Type{rows(gftensor.Int32, 4), rows(point.DType)}
+	want := []mlir.Type{rows(gftensor.Int32), rows(gftensor.Int32, 4), rows(point.DType)}
 	if len(arrays) > len(want) {
 		want = append(want, rows(point.DType, point.Shape[0]), rows(gftensor.Int32))
 	}
 	return cmp.Or(
 		check.Types("a cutoff", []mlir.Value{cutoff}, "its points take", []mlir.Type{gftensor.Type{DType: point.DType}.MLIR(cutoff.Context())}),
-		check.Types("arrays", arrays, "runs, coordinates, and any shifts and tags are", want),
+		check.Types("arrays", arrays, "sources, runs, coordinates, and any shifts and tags are", want),
 	)
 }

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -137,7 +138,7 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 	}
 	if f.batch == 1 {
 		b.Loop(begin, end, 1, func(b std.Builder, i mlir.Value) {
-			f.prefetch(b, i)
+			f.prefetch(b, i, 0, 1)
 			join(b, single(i))
 		})
 		return
@@ -148,8 +149,10 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 }
 
 // prefetch asks for the rows that a later item gathers. Items run on into the
-// following rows, so the distance holds across short ones.
-func (f *folder) prefetch(b std.Builder, item mlir.Value) {
+// following rows, so the distance holds across short ones. A loop of several phases
+// gives each a share of the lines, so that memory stays busy through all of them.
+func (f *folder) prefetch(b std.Builder, item mlir.Value, share, shares int) {
+	var lines []func()
 	for _, op := range f.item.Operations() {
 		through := gfkernel.GatheredThrough(op)
 		if f.Prefetch == 0 || through.IsNil() {
@@ -162,11 +165,17 @@ func (f *folder) prefetch(b std.Builder, item mlir.Value) {
 			continue
 		}
 		indices, t := f.buffers[through], gftensor.TypeOf(op.Result(0))
-		ahead := single(b.Min(b.Add(item, b.Index(f.Prefetch)), b.Add(b.Len(indices), b.Index(-1))))
-		start := scale(b, ahead.load(b, indices).each[0], t.Shape.Elements())
+		start := sync.OnceValue(func() mlir.Value {
+			ahead := single(b.Min(b.Add(item, b.Index(f.Prefetch)), b.Add(b.Len(indices), b.Index(-1))))
+			return scale(b, ahead.load(b, indices).each[0], t.Shape.Elements())
+		})
 		for _, offset := range lineOffsets(t) {
-			b.Prefetch(f.buffers[op.Operand(0)], b.Add(start, b.Index(offset)))
+			lines = append(lines, func() { b.Prefetch(f.buffers[op.Operand(0)], b.Add(start(), b.Index(offset))) })
 		}
+	}
+	end := func(share int) int { return (len(lines)*share + shares - 1) / shares }
+	for _, ask := range lines[end(share):end(share+1)] {
+		ask()
 	}
 }
 

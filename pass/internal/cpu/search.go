@@ -1,7 +1,9 @@
 package cpu
 
 import (
-	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"math"
+
+	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 )
@@ -36,102 +38,121 @@ func declarePackTable(b std.Builder, kernel mlir.Operation) mlir.Type {
 	return mlir.MemRefType(shape, byte)
 }
 
-// A searcher emits one gf_kernel.search.
+// A searcher emits one gf_kernel.search. Consecutive rows mostly have the same
+// runs, so it copies their candidates together once, and each row filters those in one loop.
 type searcher struct {
 	*emitter
-	centre                            tensor
-	cutoff, slot, table               mlir.Value
-	runs, coordinates, shifts, tags   mlir.Value
-	positionsOfHits, tagsOfHits, axis mlir.Value
+	centre tensor
+	// These are inputs; shifts and tags are nil without images.
+	sources, runs, coordinates, shifts, tags mlir.Value
+	// staged has an element, or for the first two a row of stride, for each candidate.
+	staged struct{ coordinates, shifts, sources, tags, selves mlir.Value }
+	stride mlir.Value
 }
 
 func (e *emitter) search(b std.Builder, op mlir.Operation) {
 	ctx, x := b.Context(), op.Operands()
 	index := func(i int) mlir.Value { return e.indices[x[i]].each[0] }
-	s := searcher{
-		emitter: e, slot: index(0), cutoff: only(b, e.tensors[x[4]]), centre: e.inMemory(b, e.tensors[x[5]]),
-		runs: e.buffers[x[6]], coordinates: e.buffers[x[7]],
+	s := searcher{emitter: e, centre: e.inMemory(b, e.tensors[x[5]]), sources: e.buffers[x[6]], runs: e.buffers[x[7]], coordinates: e.buffers[x[8]]}
+	s.stride = e.entry.And(e.entry.Add(index(3), e.entry.Index(2*searchLanes-1)), e.entry.Index(-searchLanes))
+	hits := s.list(gftensor.Int32, 1)
+	s.staged.coordinates, s.staged.sources = s.list(s.centre.DType, s.centre.Shape[0]), s.list(gftensor.Int32, 1)
+	s.staged.tags, s.staged.selves = s.list(gftensor.Int32, 1), s.list(gftensor.Int32, 1)
+	if len(x) > 9 {
+		s.shifts, s.tags, s.staged.shifts = e.buffers[x[9]], e.buffers[x[10]], s.list(s.centre.DType, s.centre.Shape[0])
 	}
-	list := func() mlir.Value {
-		e.onHeap = append(e.onHeap, e.entry.Alloc(gfkernel.HitsType(ctx), cacheLine, e.entry.Add(index(3), e.entry.Index(searchLanes))))
-		return e.onHeap[len(e.onHeap)-1]
-	}
-	s.positionsOfHits, s.tagsOfHits = list(), list()
-	if len(x) > 8 {
-		s.shifts, s.tags = e.buffers[x[8]], e.buffers[x[9]]
-	}
-	s.table = e.entry.OpWith("memref.get_global", std.Attrs{"name": ctx.SymbolRefAttr(packTable)}, declarePackTable(b, e.entry.Block().Parent()))
-	s.axis = e.entry.Div(e.entry.Len(s.coordinates), e.entry.Index(s.centre.Shape[0]))
-	count := b.For(index(1), index(2), b.Index(1), []mlir.Value{b.Index(0)}, s.run)[0]
-	e.indices[op.Result(0)], e.buffers[op.Result(1)], e.buffers[op.Result(2)] = single(count), s.positionsOfHits, s.tagsOfHits
-}
 
-// run appends the hits of one run to the lists, and returns their new length.
-func (s *searcher) run(b std.Builder, run mlir.Value, count []mlir.Value) []mlir.Value {
-	ctx := b.Context()
-	field := func(i int64) mlir.Value { return b.Load(s.runs, b.Add(scale(b, run, 4), b.Index(i)), 1) }
-	begin, end, image, self := field(0), field(1), b.IndexCast(field(2), ctx.Index()), field(3)
-	dropped := b.Widen(b.Select(b.Equal(self, b.Like(self, 0)), b.Like(self, -1), b.IndexCast(s.slot, ctx.I32())), searchLanes)
-	// What the loop reads again and again is loaded here, since LLVM cannot tell that no store changes it.
-	centre, shift := s.perAxis(b, s.centre), func(std.Builder, mlir.Value, int) mlir.Value { return mlir.Value{} }
-	var tag mlir.Value
-	if !s.shifts.IsNil() {
-		shifts := tensor{s.centre.Type, &memory{buffer: s.shifts, dtype: s.centre.DType, interleaved: 1}}
-		shift, tag = s.perAxis(b, shifts.part(b, s.centre.Shape, image)), b.Widen(b.Load(s.tags, image, 1), searchLanes)
-	}
-	lanes := b.IndexCast(b.Indices(span(0, searchLanes)), ctx.I32())
-	return b.For(b.IndexCast(begin, ctx.Index()), b.IndexCast(end, ctx.Index()), b.Index(searchLanes), count, func(b std.Builder, at mlir.Value, count []mlir.Value) []mlir.Value {
-		first := b.Widen(b.IndexCast(at, ctx.I32()), searchLanes)
-		positions := b.Add(first, lanes)
-		wanted := b.And(b.Less(positions, b.Widen(end, searchLanes)), b.NotEqual(positions, dropped))
-		hits := b.And(wanted, b.LessEqual(s.squaredDistance(b, at, centre, shift), b.Widen(s.cutoff, searchLanes)))
-		mask := b.Op("arith.extui", ctx.I64(), b.Op("llvm.bitcast", ctx.IntType(searchLanes), hits))
-		packed := b.Load(s.table, scale(b, b.IndexCast(mask, ctx.Index()), searchLanes), searchLanes)
-		b.Store(b.Add(first, b.Op("arith.extui", first.Type(), packed)), s.positionsOfHits, count[0])
-		if !tag.IsNil() {
-			b.Store(tag, s.tagsOfHits, count[0])
+	// held is the first and the end of the staged runs, and the count of their candidates.
+	held := e.entry.Alloca(mlir.MemRefType([]int64{3}, ctx.Index()), cacheLine)
+	e.entry.Store(e.entry.Index(-1), held, e.entry.Index(0))
+	e.entry.Store(e.entry.Index(-1), held, e.entry.Index(1))
+	field := func(i int64) mlir.Value { return b.Load(held, b.Index(i), 1) }
+	b.If(b.Or(b.NotEqual(field(0), index(1)), b.NotEqual(field(1), index(2))), func(b std.Builder) {
+		count := b.For(index(1), index(2), b.Index(1), []mlir.Value{b.Index(0)}, s.stageRun)[0]
+		// What follows the last candidate is at no distance that passes.
+		b.Store(b.Widen(literal(b, s.centre.DType, gftensor.Literal{Float: math.NaN()}), searchLanes), s.staged.coordinates, count)
+		for i, v := range []mlir.Value{index(1), index(2), count} {
+			b.Store(v, held, b.Index(int64(i)))
 		}
-		return []mlir.Value{b.Add(count[0], b.IndexCast(b.Math("ctpop", mask), ctx.Index()))}
 	})
+	e.indices[op.Result(0)] = single(s.filter(b, field(2), index(0), only(b, e.tensors[x[4]]), hits))
+	e.buffers[op.Result(1)], e.buffers[op.Result(2)], e.buffers[op.Result(3)] = hits, s.staged.sources, s.staged.tags
 }
 
-// A component gives a vector's element at an axis, whose number is known unless it is negative.
-type component func(b std.Builder, axis mlir.Value, known int) mlir.Value
+// list returns scratch for some values of each candidate.
+func (s *searcher) list(d gftensor.DType, values int64) mlir.Value {
+	t := gftensor.Type{DType: d}.Rows(gftensor.Dynamic).Buffer(s.entry.Context())
+	s.onHeap = append(s.onHeap, s.entry.Alloc(t, cacheLine, scale(s.entry, s.stride, values)))
+	return s.onHeap[len(s.onHeap)-1]
+}
 
-func (s *searcher) perAxis(b std.Builder, vector tensor) component {
-	load := func(b std.Builder, axis mlir.Value) mlir.Value {
-		return b.Widen(only(b, vector.part(b, nil, axis)), searchLanes)
+// eachAxis runs a body on a value for each axis from the first on, in a loop past the first few.
+func (s *searcher) eachAxis(b std.Builder, first int64, carried []mlir.Value, body func(b std.Builder, axis mlir.Value, carried []mlir.Value) []mlir.Value) []mlir.Value {
+	axes := s.centre.Shape[0]
+	for axis := first; axis < min(axes, unrolledAxes); axis++ {
+		carried = body(b, b.Index(axis), carried)
 	}
-	var loaded []mlir.Value
-	for axis := range min(vector.Shape[0], unrolledAxes) {
-		loaded = append(loaded, load(b, b.Index(axis)))
+	if axes <= unrolledAxes {
+		return carried
 	}
-	return func(b std.Builder, axis mlir.Value, known int) mlir.Value {
-		if known >= 0 {
-			return loaded[known]
+	return b.For(b.Index(unrolledAxes), b.Index(axes), b.Index(1), carried, body)
+}
+
+// stageRun appends the candidates of one run to those before, and returns their new count.
+func (s *searcher) stageRun(b std.Builder, run mlir.Value, before []mlir.Value) []mlir.Value {
+	ctx, axes := b.Context(), s.centre.Shape[0]
+	field := func(i int64) mlir.Value { return b.Load(s.runs, b.Add(scale(b, run, 4), b.Index(i)), 1) }
+	begin, end, image := b.IndexCast(field(0), ctx.Index()), b.IndexCast(field(1), ctx.Index()), b.IndexCast(field(2), ctx.Index())
+	limit, self := b.Widen(field(1), searchLanes), b.Widen(field(3), searchLanes)
+	length := b.Div(b.Len(s.coordinates), b.Index(axes))
+	b.Loop(begin, end, searchLanes, func(b std.Builder, from mlir.Value) {
+		to := b.Add(before[0], b.Sub(from, begin))
+		positions := b.Add(b.Widen(b.IndexCast(from, ctx.I32()), searchLanes), b.IndexCast(b.Indices(span(0, searchLanes)), ctx.I32()))
+		b.Store(b.MaskedLoad(s.sources, from, b.Less(positions, limit)), s.staged.sources, to)
+		b.Store(b.Or(positions, b.Sub(self, b.Like(self, 1))), s.staged.selves, to)
+		s.eachAxis(b, 0, nil, func(b std.Builder, axis mlir.Value, _ []mlir.Value) []mlir.Value {
+			at := b.Add(b.Mul(axis, s.stride), to)
+			b.Store(b.Load(s.coordinates, b.Add(b.Mul(axis, length), from), searchLanes), s.staged.coordinates, at)
+			if !s.shifts.IsNil() {
+				b.Store(b.Widen(b.Load(s.shifts, b.Add(scale(b, image, axes), axis), 1), searchLanes), s.staged.shifts, at)
+			}
+			return nil
+		})
+		if !s.tags.IsNil() {
+			b.Store(b.Widen(b.Load(s.tags, image, 1), searchLanes), s.staged.tags, to)
 		}
-		return load(b, axis)
-	}
+	})
+	return []mlir.Value{b.Add(before[0], b.Sub(end, begin))}
+}
+
+// filter lists the staged candidates that are within the cutoff, and returns their count.
+func (s *searcher) filter(b std.Builder, candidates, slot, cutoff, hits mlir.Value) mlir.Value {
+	ctx, centre := b.Context(), s.stage(b, s.centre) // LLVM cannot tell that no store changes an input.
+	table := s.entry.OpWith("memref.get_global", std.Attrs{"name": ctx.SymbolRefAttr(packTable)}, declarePackTable(b, s.entry.Block().Parent()))
+	slot = b.Widen(b.IndexCast(slot, ctx.I32()), searchLanes)
+	return b.For(b.Index(0), candidates, b.Index(searchLanes), []mlir.Value{b.Index(0), b.Like(slot, 0)}, func(b std.Builder, at mlir.Value, carried []mlir.Value) []mlir.Value {
+		count, first := carried[0], carried[1]
+		near := b.LessEqual(s.squaredDistance(b, centre, at), b.Widen(cutoff, searchLanes))
+		passes := b.And(near, b.NotEqual(slot, b.Load(s.staged.selves, at, searchLanes)))
+		mask := b.Op("arith.extui", ctx.I64(), b.Op("llvm.bitcast", ctx.IntType(searchLanes), passes))
+		packed := b.Load(table, scale(b, b.IndexCast(mask, ctx.Index()), searchLanes), searchLanes)
+		b.Store(b.Add(first, b.Op("arith.extui", first.Type(), packed)), hits, count)
+		return []mlir.Value{b.Add(count, b.IndexCast(b.Math("ctpop", mask), ctx.Index())), b.Add(first, b.Like(first, searchLanes))}
+	})[0]
 }
 
 // squaredDistance rounds each step, in the order that the runtime's own test does, so that the two agree on every pair.
-func (s *searcher) squaredDistance(b std.Builder, at mlir.Value, centre, shift component) (total mlir.Value) {
-	square := func(b std.Builder, axis mlir.Value, known int) mlir.Value {
-		d := b.Sub(b.Load(s.coordinates, b.Add(b.Mul(axis, s.axis), at), searchLanes), centre(b, axis, known))
-		if moved := shift(b, axis, known); !moved.IsNil() {
-			d = b.Add(d, moved)
+// Negating each difference changes no square, and lets its load be an operand.
+func (s *searcher) squaredDistance(b std.Builder, centre tensor, at mlir.Value) mlir.Value {
+	square := func(b std.Builder, axis mlir.Value) mlir.Value {
+		at := b.Add(b.Mul(axis, s.stride), at)
+		d := b.Sub(b.Widen(only(b, centre.part(b, nil, axis)), searchLanes), b.Load(s.staged.coordinates, at, searchLanes))
+		if !s.shifts.IsNil() {
+			d = b.Sub(d, b.Load(s.staged.shifts, at, searchLanes))
 		}
 		return b.Mul(d, d)
 	}
-	axes := s.centre.Shape[0]
-	total = square(b, b.Index(0), 0)
-	for axis := int64(1); axis < min(axes, unrolledAxes); axis++ {
-		total = b.Add(total, square(b, b.Index(axis), int(axis)))
-	}
-	if axes <= unrolledAxes {
-		return total
-	}
-	return b.For(b.Index(unrolledAxes), b.Index(axes), b.Index(1), []mlir.Value{total}, func(b std.Builder, axis mlir.Value, total []mlir.Value) []mlir.Value {
-		return []mlir.Value{b.Add(total[0], square(b, axis, -1))}
+	return s.eachAxis(b, 1, []mlir.Value{square(b, b.Index(0))}, func(b std.Builder, axis mlir.Value, total []mlir.Value) []mlir.Value {
+		return []mlir.Value{b.Add(total[0], square(b, axis))}
 	})[0]
 }

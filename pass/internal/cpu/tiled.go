@@ -90,8 +90,8 @@ func (t *tiler) item(b std.Builder, phase int, ops []mlir.Operation, slot mlir.V
 		t.copy(b, place, t.tensors[v])
 		return place
 	}
-	if t.folder != nil && phase == 0 {
-		t.folder.prefetch(b, at)
+	if t.folder != nil {
+		t.folder.prefetch(b, at, phase/2, t.last/2+1)
 	}
 	changing := edit.Where(t.updated, func(updated int) bool { return updated == phase })
 	for _, i := range changing {

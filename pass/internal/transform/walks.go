@@ -157,13 +157,13 @@ func hitItems(s site) items {
 	centre := s.Op(gfkernel.Load.Name, point.Row().MLIR(ctx), s.x[gfiter.Centres], s.slot)
 	search := s.Create(mlir.OpSpec{
 		Name:     gfkernel.Search.Name,
-		Operands: append([]mlir.Value{s.slot, runs.begin, runs.end, s.x[gfiter.Capacity], s.x[gfiter.SquaredCutoff], centre}, s.x[gfiter.Runs:]...),
-		Results:  []mlir.Type{ctx.Index(), gfkernel.HitsType(ctx), gfkernel.HitsType(ctx)},
+		Operands: append([]mlir.Value{s.slot, runs.begin, runs.end, s.x[gfiter.Capacity], s.x[gfiter.SquaredCutoff], centre}, s.x[gfiter.SourceOrder:]...),
+		Results:  []mlir.Type{ctx.Index(), gfkernel.HitsType(ctx), gfkernel.HitsType(ctx), gfkernel.HitsType(ctx)},
 	})
-	return items{
-		begin: s.Index(0), end: search.Result(0), tag: through(search.Result(2)),
-		source: func(b std.Builder, item mlir.Value) mlir.Value {
-			return loadIndex(b, s.x[gfiter.SourceOrder], loadIndex(b, search.Result(1), item))
-		},
+	ofHit := func(list mlir.Value) func(std.Builder, mlir.Value) mlir.Value {
+		return func(b std.Builder, item mlir.Value) mlir.Value {
+			return loadIndex(b, list, loadIndex(b, search.Result(1), item))
+		}
 	}
+	return items{begin: s.Index(0), end: search.Result(0), source: ofHit(search.Result(2)), tag: ofHit(search.Result(3))}
 }

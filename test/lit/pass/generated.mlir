@@ -89,14 +89,14 @@ func.func @ranked(%n: index, %i: tensor<?xi32>, %x: tensor<?xf32>) -> tensor<?xf
 
 // The fold runs over the hits of a search.
 // KERNEL-LABEL: @radius(
-// KERNEL: %[[FOUND:[^:]*]]:3 = gf_kernel.search
+// KERNEL: %[[FOUND:[^:]*]]:4 = gf_kernel.search
 // KERNEL: gf_kernel.fold %{{[^,]*}}, %[[FOUND]]#0,
 // KERNEL: gf_kernel.load_index %[[FOUND]]#1,
 // KERNEL: gf_kernel.load_index %[[FOUND]]#2,
 // LLVM-LABEL: define void @radius_kernel0_packed
 func.func @radius(%n: index, %i: tensor<?xi32>, %cutoff: tensor<f32>, %points: tensor<?x3xf32>, %runs: tensor<?x4xi32>, %x: tensor<?xf32>) -> tensor<?xf32> {
-  %g = gf.radius %n, %cutoff, %i, %i, %i, %i, %i, %points, %runs, %x, %points, %i
-      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?x4xi32>, tensor<?xf32>, tensor<?x3xf32>, tensor<?xi32>) -> !gf.relation
+  %g = gf.radius %n, %cutoff, %i, %i, %i, %i, %points, %i, %runs, %x, %points, %i
+      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?xi32>, tensor<?x4xi32>, tensor<?xf32>, tensor<?x3xf32>, tensor<?xi32>) -> !gf.relation
   %w = gf.tagged %x : (tensor<?xf32>) -> tensor<?xf32>
   %0 = gf.apply %g src(%x) edges(%w) {reducer = @sum} : (!gf.relation, tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
       edge(%s: tensor<f32>, %e: tensor<f32>) {

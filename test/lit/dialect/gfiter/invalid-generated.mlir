@@ -35,8 +35,8 @@ func.func @f(%n: index, %i: tensor<?xi32>, %z: tensor<f32>, %x: tensor<?xf32>) {
 // -----
 
 func.func @f(%n: index, %i: tensor<?xi32>, %cutoff: tensor<f32>, %points: tensor<?x3xf32>, %runs: tensor<?x4xi32>, %x: tensor<?xf32>) {
-  %space = gf_iter.neighbourhoods %n, %cutoff, %i, %i, %i, %i, %i, %points, %runs, %x
-      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?x4xi32>, tensor<?xf32>) -> !gf_iter.space
+  %space = gf_iter.neighbourhoods %n, %cutoff, %i, %i, %i, %i, %points, %i, %runs, %x
+      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?xi32>, tensor<?x4xi32>, tensor<?xf32>) -> !gf_iter.space
   %out = gf_iter.traverse %space : (!gf_iter.space) -> tensor<?xf32> row(%row: index) {
     %total = gf_iter.reduce %cutoff {commutative} : (tensor<f32>) -> tensor<f32> edge(%source: index, %edge: index) {
       // expected-error @+1 {{needs tags, since the edges of gf_iter.neighbourhoods have none}}
@@ -70,8 +70,8 @@ func.func @f(%n: index, %i: tensor<?xi32>, %z: tensor<f32>, %x: tensor<?xf32>) {
 // -----
 
 func.func @f(%n: index, %i: tensor<?xi32>, %cutoff: tensor<f32>, %points: tensor<?x3xf32>, %runs: tensor<?x4xi32>, %x: tensor<?xf32>) {
-  %space = gf_iter.neighbourhoods %n, %cutoff, %i, %i, %i, %i, %i, %points, %runs, %x
-      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?x4xi32>, tensor<?xf32>) -> !gf_iter.space
+  %space = gf_iter.neighbourhoods %n, %cutoff, %i, %i, %i, %i, %points, %i, %runs, %x
+      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?xi32>, tensor<?x4xi32>, tensor<?xf32>) -> !gf_iter.space
   %out = gf_iter.traverse %space : (!gf_iter.space) -> tensor<?xf32> row(%row: index) {
     // expected-error @+1 {{needs its edges in order, but those of gf_iter.neighbourhoods have none}}
     %total = gf_iter.reduce %cutoff : (tensor<f32>) -> tensor<f32> edge(%source: index, %edge: index) {

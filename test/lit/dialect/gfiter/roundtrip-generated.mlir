@@ -11,12 +11,12 @@ func.func @f(%n: index, %i: tensor<?xi32>, %cutoff: tensor<f32>, %points: tensor
   %2 = gf_iter.stencil %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
   // CHECK: gf_iter.ranked %arg0, %arg0, %arg1 :
   %3 = gf_iter.ranked %n, %n, %i : (index, index, tensor<?xi32>) -> !gf_iter.space
-  // CHECK: gf_iter.neighbourhoods %arg0, %arg2, %arg1, %arg1, %arg1, %arg1, %arg1, %arg3, %arg4, %arg5 :
-  %4 = gf_iter.neighbourhoods %n, %cutoff, %i, %i, %i, %i, %i, %points, %runs, %x
-      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?x4xi32>, tensor<?xf32>) -> !gf_iter.space
+  // CHECK: gf_iter.neighbourhoods %arg0, %arg2, %arg1, %arg1, %arg1, %arg1, %arg3, %arg1, %arg4, %arg5 :
+  %4 = gf_iter.neighbourhoods %n, %cutoff, %i, %i, %i, %i, %points, %i, %runs, %x
+      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?xi32>, tensor<?x4xi32>, tensor<?xf32>) -> !gf_iter.space
   // CHECK: gf_iter.neighbourhoods %{{.*}}, %arg4, %arg5, %arg3, %arg1 :
-  %5 = gf_iter.neighbourhoods %n, %cutoff, %i, %i, %i, %i, %i, %points, %runs, %x, %points, %i
-      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?x4xi32>, tensor<?xf32>, tensor<?x3xf32>, tensor<?xi32>) -> !gf_iter.space
+  %5 = gf_iter.neighbourhoods %n, %cutoff, %i, %i, %i, %i, %points, %i, %runs, %x, %points, %i
+      : (index, tensor<f32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?x3xf32>, tensor<?xi32>, tensor<?x4xi32>, tensor<?xf32>, tensor<?x3xf32>, tensor<?xi32>) -> !gf_iter.space
   %out = gf_iter.traverse %5 : (!gf_iter.space) -> tensor<?xf32> row(%row: index) {
     %total = gf_iter.reduce %cutoff {commutative} : (tensor<f32>) -> tensor<f32> edge(%source: index, %edge: index) {
       // CHECK: %[[TAG:.*]] = gf_iter.tag %{{.*}} : (index) -> index
