@@ -20,7 +20,7 @@ func.func @f(%n: index, %s: memref<?xi32>, %r: memref<?x4xi32>, %x: memref<?xf32
       row(%row: index, %room: index, %sources: memref<?xi32>, %runs: memref<?x4xi32>, %coordinates: memref<?xf32>, %point: memref<3xf32>) {
     %cutoff = gf_tensor.constant {value = dense<1.0> : tensor<f32>} : () -> tensor<f32>
     %centre = gf_kernel.load %point : (memref<3xf32>) -> tensor<3xf32>
-    // expected-error @+1 {{but hits are (memref<?xi32>, memref<?xi32>)}}
+    // expected-error @+1 {{but hits are (memref<?xi32>, memref<?xi32>, memref<?xi32>)}}
     %count, %positions, %found, %tags = gf_kernel.search %row, %row, %row, %room, %cutoff, %centre, %sources, %runs, %coordinates
         : (index, index, index, index, tensor<f32>, tensor<3xf32>, memref<?xi32>, memref<?x4xi32>, memref<?xf32>) -> (index, memref<?xi64>, memref<?xi64>, memref<?xi64>)
     gf_kernel.yield
