@@ -144,3 +144,12 @@ func TestBadSettings(t *testing.T) {
 	t.Setenv("GF_THREADS", "many")
 	check(t, refused(ones(2).Realize(background), fold.ErrValue, `GF_THREADS is "many"`))
 }
+
+func TestAValueTooLargeForAKernelsScratchIsAnError(t *testing.T) {
+	const n = 1 << 20
+	pairs := fold.Ones(fold.Float32, 1, n, 1).Mul(fold.Arange(n)).Exp()
+	err := pairs.Div(pairs.Sum(fold.Along(1, 2), fold.KeepDims())).Max(fold.Along(1, 2)).Realize(compiled)
+	if !errors.Is(err, fold.ErrMemory) {
+		t.Errorf("got %v, want an ErrMemory", err)
+	}
+}

@@ -31,6 +31,8 @@ const (
 	BalanceAttr = "gf_kernel.balance"
 	// BlockAttr, on the call, is the number of the operand of which begin must be a multiple.
 	BlockAttr = "gf_kernel.block"
+	// ScratchAttr, on the call, is the bytes that the function takes from the heap while it runs.
+	ScratchAttr = "gf_kernel.scratch"
 	// TileAttr, on the call, is a number of rows that gain from going together.
 	TileAttr = "gf_kernel.tile"
 )

@@ -130,6 +130,9 @@ func (p *planner) launch(call mlir.Operation) bool {
 	if balance := call.Attr(gfkernel.BalanceAttr); balance.IsInt() {
 		l.Offsets = &l.Operands[balance.Int()-2]
 	}
+	if scratch := call.Attr(gfkernel.ScratchAttr); scratch.IsInt() {
+		l.Scratch = scratch.Int()
+	}
 	if block := call.Attr(gfkernel.BlockAttr); block.IsInt() {
 		l.Group = &l.Operands[block.Int()-2].Size
 	} else if tile := call.Attr(gfkernel.TileAttr); tile.IsInt() {

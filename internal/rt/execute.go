@@ -79,6 +79,9 @@ func (e *Executable) launch(ctx context.Context, l *Launch, args []Argument, hel
 	if l.Group != nil {
 		cut.keepTogether(l.Group.eval(args))
 	}
+	if err := CheckFits(saturatingProduct(l.Scratch, min(int64(threads), cut.chunks))); err != nil {
+		return err
+	}
 	kernel := e.Kernels[l.Kernel]
 	return Parallel(ctx, threads, cut.chunks, func(first, last int64) {
 		if begin, end := cut.start(first), cut.start(last); begin < end {

@@ -39,6 +39,8 @@ type Launch struct {
 	Work int64 `json:"work"`
 	// Offsets, if set, holds the first edge of each row; chunks are balanced by it.
 	Offsets *Operand `json:"offsets,omitempty"`
+	// Scratch is the bytes that each running call allocates. A kernel cannot survive a refusal, so they are checked first.
+	Scratch int64 `json:"scratch,omitempty"`
 	// Group, if set, is a number of rows at whose multiples alone a chunk may start.
 	Group *Size `json:"group,omitempty"`
 }

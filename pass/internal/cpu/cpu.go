@@ -50,11 +50,14 @@ func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	}
 	name := freshName(host)
 	entry := std.On(r.Before(host)).Func(name, mlir.TypesOf(operands), nil, std.Attrs{gfkernel.EntryAttr: ctx.UnitAttr()})
-	emitKernel(b.In(entry), launch, schedule)
+	scratch := emitKernel(b.In(entry), launch, schedule)
 
 	attrs := std.Attrs{"callee": ctx.SymbolRefAttr(name), gfkernel.WorkAttr: mlir.IntAttr(ctx.I64(), schedule.Work)}
 	if balance := launch.Attr("balance"); !balance.IsNil() {
 		attrs[gfkernel.BalanceAttr] = mlir.IntAttr(ctx.I64(), int64(2+len(gfkernel.Launch.Group(launch, "sizes")))+balance.Int())
+	}
+	if scratch > 0 {
+		attrs[gfkernel.ScratchAttr] = mlir.IntAttr(ctx.I64(), scratch)
 	}
 	if len(gfkernel.Launch.Group(launch, "block")) > 0 {
 		attrs[gfkernel.BlockAttr] = mlir.IntAttr(ctx.I64(), int64(len(operands)-1))

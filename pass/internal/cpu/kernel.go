@@ -32,12 +32,13 @@ type emitter struct {
 	// prefetcher holds, for a buffer and the indices that it is read through, the first fold to do so.
 	prefetcher map[[2]mlir.Value]*folder
 
-	stackUsed int64
-	onHeap    []mlir.Value
-	streams   bool
+	stackUsed, heapUsed int64
+	onHeap              []mlir.Value
+	streams             bool
 }
 
-func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule) {
+// emitKernel returns the bytes of scratch, of static size, that a call takes from the heap.
+func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule) int64 {
 	args, row := b.Block().Arguments(), launch.Region(0).First()
 	begin, end := args[0], args[1]
 	e := &emitter{
@@ -71,6 +72,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		b.Do("memref.dealloc", nil, buffer)
 	}
 	b.Do("func.return", nil)
+	return e.heapUsed
 }
 
 func (e *emitter) rows(b std.Builder, row mlir.Block, begin, end mlir.Value) {

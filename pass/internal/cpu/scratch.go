@@ -19,7 +19,7 @@ func (e *emitter) allocate(d gftensor.DType, elements int64) mlir.Value {
 		e.stackUsed += bytes
 		return e.entry.Alloca(t, cacheLine)
 	}
-	e.onHeap = append(e.onHeap, e.entry.Alloc(t, cacheLine))
+	e.onHeap, e.heapUsed = append(e.onHeap, e.entry.Alloc(t, cacheLine)), min(e.heapUsed+elements*d.Bytes(), 1<<60)
 	return e.onHeap[len(e.onHeap)-1]
 }
 
