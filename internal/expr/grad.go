@@ -269,10 +269,10 @@ func WithHistory(steps []Step) []Step {
 	}
 	var all []Step
 	seen := map[*Node]bool{}
-	for todo := slices.Clone(steps); len(todo) > 0; todo = todo[1:] {
-		if step := todo[0]; !seen[step.Node] {
+	for unvisited := slices.Clone(steps); len(unvisited) > 0; unvisited = unvisited[1:] {
+		if step := unvisited[0]; !seen[step.Node] {
 			if seen[step.Node], all = true, append(all, step); step.Grad != nil && step.Begins() {
-				todo = append(todo, step.Grad.Steps...)
+				unvisited = append(unvisited, step.Grad.Steps...)
 			}
 		}
 	}

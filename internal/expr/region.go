@@ -136,9 +136,9 @@ func Pending(roots []*Node) []Step {
 func collect(roots []*Node, defOf func(*Node) *Def) []Step {
 	var steps []Step
 	seen := map[*Node]bool{}
-	for todo := slices.Clone(roots); len(todo) > 0; {
-		n := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
+	for unvisited := slices.Clone(roots); len(unvisited) > 0; {
+		n := unvisited[len(unvisited)-1]
+		unvisited = unvisited[:len(unvisited)-1]
 		def := defOf(n)
 		if def == nil || seen[n] {
 			continue
@@ -151,7 +151,7 @@ func collect(roots []*Node, defOf func(*Node) *Def) []Step {
 			seen[result] = true
 			steps = append(steps, Step{result, def})
 		}
-		todo = append(todo, def.Args...)
+		unvisited = append(unvisited, def.Args...)
 	}
 	sortSteps(steps)
 	return steps

@@ -54,15 +54,15 @@ func (n *Node) Site() *Site { return n.site.Load() }
 // Stamp gives a site to n and to the pending nodes behind it that have none. A
 // front end's site also replaces that of a Go caller.
 func (n *Node) Stamp(site *Site) {
-	for todo := []*Node{n}; len(todo) > 0; {
-		next := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
+	for unvisited := []*Node{n}; len(unvisited) > 0; {
+		next := unvisited[len(unvisited)-1]
+		unvisited = unvisited[:len(unvisited)-1]
 		if old := next.site.Load(); old != nil && (old.file != "" || site.file == "") {
 			continue
 		}
 		next.site.Store(site)
 		if def := next.State().Def; def != nil {
-			todo = append(todo, def.Args...)
+			unvisited = append(unvisited, def.Args...)
 		}
 	}
 }

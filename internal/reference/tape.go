@@ -127,10 +127,10 @@ func (t *tape) gradients(outputs, cotangents, inputs []*value, partial bool) []*
 // and the set of those and the inputs.
 func between(inputs map[*value]bool, outputs []*value, partial bool) (path []*value, active map[*value]bool) {
 	seen := map[*value]bool{}
-	for todo := slices.Clone(outputs); len(todo) > 0; {
-		v := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; !seen[v] && (!partial || !inputs[v]) {
-			seen[v], path, todo = true, append(path, v), append(todo, v.operands...)
+	for unvisited := slices.Clone(outputs); len(unvisited) > 0; {
+		v := unvisited[len(unvisited)-1]
+		if unvisited = unvisited[:len(unvisited)-1]; !seen[v] && (!partial || !inputs[v]) {
+			seen[v], path, unvisited = true, append(path, v), append(unvisited, v.operands...)
 		}
 	}
 	slices.SortFunc(path, func(a, b *value) int { return cmp.Compare(a.serial, b.serial) })

@@ -21,7 +21,7 @@ type Ranked struct {
 func NewRanked(numSrc, numDst, k int64, sources *rt.Buffer) *Ranked {
 	g := &Ranked{generated: generated{NumSrc: numSrc, NumDst: numDst}, K: k, Sources: sources}
 	g.start(g, nil, g.list, func() (Graph, error) {
-		listed, err := g.list()
+		listed, err := g.Listed()
 		if err != nil {
 			return nil, err
 		}

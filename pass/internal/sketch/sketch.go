@@ -26,6 +26,9 @@ const (
 	Params  Role = "params"
 )
 
+// EdgeRoles are those of an edge function's arguments, in order.
+var EdgeRoles = []Role{Src, Dst, Edges, Params}
+
 // An Input is an argument of the function, and where it comes from.
 type Input struct {
 	Role       Role
@@ -71,7 +74,7 @@ func (s *Sketch) Inline(region mlir.Region, args ...[]mlir.Value) []mlir.Value {
 // Edge inlines the edge function of an apply, and returns what it yields.
 func (s *Sketch) Edge(apply mlir.Operation) []mlir.Value {
 	var args []mlir.Value
-	for _, role := range []Role{Src, Dst, Edges, Params} {
+	for _, role := range EdgeRoles {
 		args = append(args, s.Args(role, gf.Apply.Group(apply, string(role)))...)
 	}
 	return s.Inline(apply.Region(gf.EdgeRegion), args)
@@ -107,7 +110,7 @@ func (s *Sketch) Apply(relation mlir.Value, reducer Reducer, y Yields) mlir.Oper
 	if len(y.PerEdge) > 0 {
 		attrs["per_edge"] = mlir.IntAttr(s.Context().I64(), int64(len(y.PerEdge)))
 	}
-	op := s.Copy(gf.Apply, groups, attrs, []Role{Src, Dst, Edges, Params}, slices.Concat(y.Messages, y.PerEdge), y.Totals)
+	op := s.Copy(gf.Apply, groups, attrs, EdgeRoles, slices.Concat(y.Messages, y.PerEdge), y.Totals)
 	s.Discard()
 	return op
 }

@@ -100,8 +100,7 @@ func (p pullback) save(forward mlir.Operation) {
 	}
 	attrs := edit.CopyAttrs(forward, "label")
 	attrs["per_edge"] = mlir.IntAttr(p.Context().I64(), int64(len(kept)))
-	roles := []sketch.Role{sketch.Src, sketch.Dst, sketch.Edges, sketch.Params}
-	saved := p.Copy(gf.Apply, mlir.Groups{"relation": {forward.Operand(0)}}, attrs, roles, kept, nil)
+	saved := p.Copy(gf.Apply, mlir.Groups{"relation": {forward.Operand(0)}}, attrs, sketch.EdgeRoles, kept, nil)
 	edit.Note(saved, "checkpoint=save: saved for each edge, for the gradient: %v", gftensor.TypesOf(kept))
 	stored := map[mlir.Value]mlir.Value{}
 	for i, v := range kept {

@@ -15,8 +15,7 @@ type pullback struct {
 	*sketch.Sketch
 	// forward is the ops that were computed again.
 	forward []mlir.Operation
-	// cotangents are those of the arguments.
-	cotangents map[mlir.Value]mlir.Value
+	*tape
 }
 
 // pull differentiates what a sketch holds, given a cotangent or nil for each of its results.
@@ -33,7 +32,7 @@ func pull(s *sketch.Sketch, varying, results, seeds []mlir.Value) pullback {
 			t.tensorOp(gftensor.Builder{Builder: s.At(op.Location())}, op)
 		}
 	}
-	return pullback{s, forward, t.cotangents}
+	return pullback{s, forward, t}
 }
 
 // varying returns the arguments whose whole tensors vary.
@@ -107,7 +106,7 @@ func (d *deriver) scan(b gftensor.Builder, t *tape, op mlir.Operation) {
 		seeds[i] = s.Arg(sketch.Initial, t.orZeros(b, op.Result(i)))
 	}
 	p := pull(s, varying, results, seeds)
-	next := edit.Map(floats, func(i int) mlir.Value { return (&tape{cotangents: p.cotangents}).orZeros(s.Builder, state[i]) })
+	next := edit.Map(floats, func(i int) mlir.Value { return p.orZeros(s.Builder, state[i]) })
 	for _, arg := range state {
 		delete(p.cotangents, arg)
 	}

@@ -34,8 +34,11 @@ func combiners(reducer mlir.Operation) []*gftensor.Op {
 func onlyAdds(apply mlir.Operation) bool {
 	reducer, params := sketch.ReducerOf(apply), len(gf.Apply.Group(apply, "reducer_params"))
 	return reducer.IsNil() || apply.Region(gf.NodeRegion).IsEmpty() &&
-		passesOn(reducer.Region(gf.LiftRegion), params) && passesOn(reducer.Region(gf.FinalizeRegion), params) &&
-		!slices.ContainsFunc(combiners(reducer), func(op *gftensor.Op) bool { return op != gftensor.Add })
+		passesOn(reducer.Region(gf.LiftRegion), params) && passesOn(reducer.Region(gf.FinalizeRegion), params) && allAdd(combiners(reducer))
+}
+
+func allAdd(ops []*gftensor.Op) bool {
+	return !slices.ContainsFunc(ops, func(op *gftensor.Op) bool { return op != gftensor.Add })
 }
 
 // A restatement is an apply on its way to ops that have derivatives.
@@ -102,7 +105,7 @@ func (x *restatement) detached(values []mlir.Value) []mlir.Value {
 func (x *restatement) state() []mlir.Value {
 	s, lifted := x.lifted()
 	ops := combiners(x.reducer)
-	if !slices.ContainsFunc(ops, func(op *gftensor.Op) bool { return op != gftensor.Add }) {
+	if allAdd(ops) {
 		return x.sum(s, lifted)
 	}
 	state := x.made(s.Apply(x.relation, x.reducers.Bare(x.b.Builder, x.original), sketch.Yields{Messages: lifted}))

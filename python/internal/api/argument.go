@@ -166,17 +166,25 @@ func (a argument) at(key any, item Value) argument {
 
 // tensors reads a list or tuple of tensors; if optional is set, None gives nil.
 func (a argument) tensors(optional bool) []*fold.Tensor {
+	return each(a, "a list or tuple of tensors", func(item argument) *fold.Tensor {
+		if optional && !item.given() {
+			return nil
+		}
+		return item.tensor()
+	})
+}
+
+// each reads the items of a sequence.
+func each[T any](a argument, wanted string, read func(argument) T) []T {
 	items, ok := a.sequence()
 	if !ok {
-		a.refuse("a list or tuple of tensors")
+		a.refuse(wanted)
 	}
-	tensors := make([]*fold.Tensor, len(items))
+	values := make([]T, len(items))
 	for i, item := range items {
-		if item != nil || !optional {
-			tensors[i] = a.at(i, item).tensor()
-		}
+		values[i] = read(a.at(i, item))
 	}
-	return tensors
+	return values
 }
 
 // ints reads a sequence of ints, or one int.

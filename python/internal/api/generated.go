@@ -71,19 +71,6 @@ func stencilShapes() []*Function {
 	}
 }
 
-// each reads the items of a sequence.
-func each[T any](a argument, wanted string, read func(argument) T) []T {
-	items, ok := a.sequence()
-	if !ok {
-		a.refuse(wanted)
-	}
-	values := make([]T, len(items))
-	for i, item := range items {
-		values[i] = read(a.at(i, item))
-	}
-	return values
-}
-
 // listed returns the argument with a tensor as nested lists.
 func (a argument) listed() argument {
 	if t, ok := holds[*fold.Tensor](a.value); ok {
@@ -200,10 +187,6 @@ func radiusGraph(c *call) Value {
 	options := fold.RadiusOptions{
 		Neighbours: among, Periodic: cell, PBC: pbc,
 		Metric: c.edgeFunction("metric"), Select: c.edgeFunction("select"), Fields: fieldData(fields), CandidateFields: fieldData(candidateFields),
-	}
-	// One dict serves both ends, but None in a pair means no fields.
-	if _, isPair := c.arg("fields").sequence(); isPair && options.Fields != nil && options.CandidateFields == nil {
-		options.CandidateFields = fold.Data{}
 	}
 	return must(fold.Radius(c.ctx(), positions, c.arg("cutoff").float(), options))
 }
