@@ -23,6 +23,8 @@ var (
 	ErrField = fault.ErrField
 	// ErrKey is a request for a stage or a kind of code that there is not.
 	ErrKey = fault.ErrKey
+	// ErrRuntime is a loop that reached its limit, or the gradient of a solve that failed.
+	ErrRuntime = fault.ErrRuntime
 	// ErrMemory is an allocation that cannot be had.
 	ErrMemory = rt.ErrOutOfMemory
 )

@@ -88,13 +88,19 @@ func (g *Graph) NumDst() int {
 	return int(n)
 }
 
-// NumEdges returns the number of edges. A radius graph counts them the first time; if memory runs out for that, it is -1.
-func (g *Graph) NumEdges() int {
+// CountEdges returns the number of edges. A radius graph counts them the first time, and cannot if a loop makes it from its state.
+func (g *Graph) CountEdges() (int, error) {
 	n, err := g.relation.Count()
+	return int(n), placed(err)
+}
+
+// NumEdges is CountEdges, with -1 for an error.
+func (g *Graph) NumEdges() int {
+	n, err := g.CountEdges()
 	if err != nil {
 		return -1
 	}
-	return int(n)
+	return n
 }
 
 func (g *Graph) String() string {
@@ -109,7 +115,19 @@ func indexVector(data *rt.Buffer, err error) *Tensor {
 }
 
 // InDegree returns the number of edges into each destination, as int64.
-func (g *Graph) InDegree() *Tensor { return indexVector(g.relation.Degrees()) }
+func (g *Graph) InDegree() *Tensor { return degreesOf(g.relation) }
+
+func degreesOf(g relation.Graph) *Tensor {
+	if _, changes := g.(expr.Found); !changes {
+		return indexVector(g.Degrees())
+	}
+	count := MessagePassing{Name: "degree", Edge: func(_, _, _ Fields) *Tensor { return Ones(Int64) }}
+	degrees, err := count.Call(Inputs{Graph: &Graph{relation: g}})
+	if err != nil {
+		return Failed(err)
+	}
+	return degrees
+}
 
 // OutDegree returns the number of edges out of each source, as int64.
 func (g *Graph) OutDegree() *Tensor {
@@ -120,7 +138,7 @@ func (g *Graph) OutDegree() *Tensor {
 	if err != nil {
 		return Failed(placed(err))
 	}
-	return indexVector(reversed.Degrees())
+	return degreesOf(reversed)
 }
 
 // listed returns two vectors of the graph's list of edges.

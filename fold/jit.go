@@ -57,7 +57,7 @@ func (j *Jitted) Call(ctx context.Context, args ...*Tensor) ([]*Tensor, error) {
 	if _, _, err := flatten(args); err != nil {
 		return nil, err
 	}
-	if recordingIn(ctx) != nil || slices.ContainsFunc(args, (*Tensor).Symbolic) {
+	if Recording(ctx) || slices.ContainsFunc(args, (*Tensor).Symbolic) {
 		return j.function(ctx, args)
 	}
 	found, signature, free := j.find(args)

@@ -3,8 +3,6 @@ package fold
 import (
 	"cmp"
 	"context"
-	"errors"
-	"runtime"
 	"slices"
 
 	"github.com/graphfold/graphfold/internal/driver"
@@ -12,7 +10,7 @@ import (
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/relation"
 	"github.com/graphfold/graphfold/internal/rt"
-	"github.com/graphfold/graphfold/internal/rt/spatial"
+	"github.com/graphfold/graphfold/internal/service"
 )
 
 // Neighbours says among which points the neighbours of some positions are sought.
@@ -33,36 +31,28 @@ func KNN(ctx context.Context, positions *Tensor, k int, among Neighbours) (*Grap
 	if err != nil {
 		return nil, placed(err)
 	}
-	var sources *rt.Buffer
-	if c.dst.DType() == Float32 {
-		sources, err = spatial.Nearest(ctx, queryOf[float32](c), k)
-	} else {
-		sources, err = spatial.Nearest(ctx, queryOf[float64](c), k)
+	found := expr.Found{Made: relation.Form{Layout: relation.ByRank}, NumEdges: c.dst.node.Shape[0] * int64(k)}
+	if sources := c.src.Shape()[0]; c.varies(ctx) && (k < 0 || k > sources) {
+		return nil, placed(fault.Value("k is %d; it must be from 0 to the number of sources, %d", k, sources))
 	}
-	if runtime.KeepAlive(c); err != nil {
-		return nil, placed(asFault(err))
+	graph, _, err := c.search(ctx, service.Nearest, FromSlice([]int64{int64(k)}), found)
+	if err != nil {
+		return nil, placed(err)
 	}
-	ranked := relation.NewRanked(c.src.node.Shape[0], c.dst.node.Shape[0], int64(k), sources)
-	return &Graph{ranked, displacements(c.src, c.dst, nil)}, nil
+	return &Graph{graph, displacements(c.src, c.dst, nil)}, nil
 }
 
-// A cloud is checked points, whose values have been computed.
+// A cloud is checked points.
 type cloud struct {
 	Neighbours
-	src, dst             *Tensor
-	srcLabels, dstLabels []int64
-	threads              int
+	src, dst *Tensor
 	// cells is nil or [B, D, D], and periodic has a flag for each of their vectors.
 	cells    *Tensor
 	periodic []bool
 }
 
 func newCloud(ctx context.Context, positions *Tensor, among Neighbours) (c *cloud, err error) {
-	settings, err := driver.Settings(ctx)
-	if err != nil {
-		return nil, err
-	}
-	c = &cloud{Neighbours: among, threads: settings.Threads}
+	c = &cloud{Neighbours: among}
 	var shared DType // Whole positions take the type of their candidates.
 	if positions.Err() == nil && among.Candidates.Err() == nil && positions.DType().IsInteger() && among.Candidates.DType().IsFloat() {
 		shared = among.Candidates.DType().Computed()
@@ -81,12 +71,7 @@ func newCloud(ctx context.Context, positions *Tensor, among Neighbours) (c *clou
 	case (among.Candidates != nil && among.Batch != nil) != (among.CandidateBatch != nil):
 		return nil, fault.Value("batch must be a pair of labels, for the positions and for the candidates, if and only if there are candidates")
 	}
-	var dstErr, srcErr error
-	c.dstLabels, dstErr = labels(ctx, "positions", among.Batch, c.dst)
-	if c.srcLabels = c.dstLabels; among.Candidates != nil {
-		c.srcLabels, srcErr = labels(ctx, "candidates", among.CandidateBatch, c.src)
-	}
-	return c, cmp.Or(dstErr, srcErr)
+	return c, cmp.Or(checkLabels("positions", among.Batch, c.dst), checkLabels("candidates", among.CandidateBatch, c.src))
 }
 
 func points(ctx context.Context, name string, t *Tensor, want DType) (*Tensor, error) {
@@ -113,49 +98,93 @@ func coordinates(ctx context.Context, name string, t *Tensor, want DType) (*Tens
 		t = t.linear(expr.Alias) // The graph keeps this value, whatever is assigned later.
 	}
 	t = t.AsType(d)
-	return t, t.read(ctx)
+	return t, t.readUnlessVarying(ctx)
 }
 
-func labels(ctx context.Context, name string, batch, points *Tensor) ([]int64, error) {
-	if batch == nil {
-		return nil, nil
+func (t *Tensor) readUnlessVarying(ctx context.Context) error {
+	if t.varies(ctx) {
+		return nil
 	}
-	if err := batch.Err(); err != nil {
-		return nil, err
-	}
-	if !slices.Equal(batch.node.Shape, points.node.Shape[:1]) {
-		return nil, fault.Value("batch has shape %s, but there are %d %s", batch.node.Shape, points.node.Shape[0], name)
-	}
-	if batch.node.Shape[0] == 0 {
-		return []int64{}, nil
-	}
-	if !batch.DType().IsInteger() {
-		return nil, fault.Type("batch must hold int32 or int64, not %s", batch.DType())
-	}
-	return batch.Int64s(ctx)
+	return t.read(ctx)
 }
 
-// queryOf returns views of the cloud's tensors, so keep that alive while using it.
-func queryOf[T spatial.Float](c *cloud) spatial.Query[T] {
-	view := func(t *Tensor) []T { return rt.View[T](t.node.State().Data) }
-	q := spatial.Query[T]{
-		Dimensions: c.dst.Shape()[1], Destinations: spatial.Points[T]{Coordinates: view(c.dst), Labels: c.dstLabels},
-		ExcludeSelf: !c.IncludeSelf, Periodic: c.periodic, Threads: c.threads,
+func checkLabels(name string, batch, points *Tensor) error {
+	switch {
+	case batch == nil:
+	case batch.Err() != nil:
+		return batch.Err()
+	case !slices.Equal(batch.node.Shape, points.node.Shape[:1]):
+		return fault.Value("batch has shape %s, but there are %d %s", batch.node.Shape, points.node.Shape[0], name)
+	case batch.node.Shape[0] > 0 && !batch.DType().IsInteger():
+		return fault.Type("batch must hold int32 or int64, not %s", batch.DType())
 	}
-	if c.Candidates != nil {
-		q.Sources = &spatial.Points[T]{Coordinates: view(c.src), Labels: c.srcLabels}
-	}
-	if c.cells != nil {
-		q.Cells = view(c.cells)
-	}
-	return q
+	return nil
 }
 
-func asFault(err error) error {
-	if mistake := (*spatial.InputError)(nil); errors.As(err, &mistake) {
-		return fault.Value("%s", mistake.Message)
+// varies reports whether the points are others at each step of a loop.
+func (c *cloud) varies(ctx context.Context) bool {
+	return slices.ContainsFunc([]*Tensor{c.dst, c.src, c.Batch, c.CandidateBatch, c.cells}, func(t *Tensor) bool { return t != nil && t.varies(ctx) })
+}
+
+// operands returns those of a search.
+func (c *cloud) operands(extent *Tensor) []*Tensor {
+	var flags int64
+	for flag, set := range map[int64]bool{
+		service.HasSources: c.Candidates != nil, service.HasLabels: c.Batch != nil, service.HasCells: c.cells != nil, service.IncludesSelf: c.IncludeSelf,
+	} {
+		if set {
+			flags |= flag
+		}
 	}
-	return err
+	settings := FromSlice([]int64{c.dst.node.Shape[1], flags})
+	operands := []*Tensor{
+		service.Destinations: c.dst, service.Sources: c.src, service.DestinationLabels: c.Batch, service.SourceLabels: c.CandidateBatch,
+		service.Cells: c.cells, service.PeriodicAxes: FromSlice(c.periodic), service.Settings: settings, service.Extent: extent,
+	}
+	for i, t := range operands {
+		operands[i] = cmp.Or(t, settings)
+	}
+	return operands
+}
+
+// search returns the graph and the int32 arrays, [?, D], that a service finds: now or,
+// if the points vary, at each step. found has the form and the count of edges for that case.
+func (c *cloud) search(ctx context.Context, name string, extent *Tensor, found expr.Found) (relation.Graph, []*Tensor, error) {
+	operands, d := c.operands(extent), c.dst.Shape()[1]
+	nodes, _, err := flatten(operands)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.varies(ctx) {
+		var types []expr.Type
+		if c.cells != nil { // Only tags read the table of images, so the count of its rows is nominal.
+			types = []expr.Type{typeOf(Int32, c.src.Shape()), typeOf(Int32, c.dst.Shape()), typeOf(Int32, []int{2, d})}
+		}
+		nodes, err = expr.SearchFor(name, nodes, types...)
+		results, err := stamped(make(layout, len(nodes)), nodes, err)
+		if err != nil {
+			return nil, nil, err
+		}
+		found.Source, found.NumSrc, found.NumDst = nodes[0], c.src.node.Shape[0], c.dst.node.Shape[0]
+		return found, results[1:], nil
+	}
+	settings, err := driver.Settings(ctx)
+	request := rt.Request{Threads: settings.Threads}
+	for _, t := range operands {
+		if err = cmp.Or(err, t.read(ctx)); err != nil {
+			return nil, nil, err
+		}
+		request.Operands = append(request.Operands, t.node.Value())
+	}
+	values, err := service.All[name](ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	var arrays []*Tensor
+	for _, array := range values[1:] {
+		arrays = append(arrays, wrap(expr.FromBuffer(typeOf(Int32, []int{int(array.Buffer.Size()/Int32.Bytes()) / d, d}), array.Buffer), nil))
+	}
+	return values[0].Object.(relation.Graph), arrays, nil
 }
 
 const positionField = "position"

@@ -2,14 +2,12 @@ package fold
 
 import (
 	"context"
-	"runtime"
 	"slices"
 
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/relation"
-	"github.com/graphfold/graphfold/internal/rt"
-	"github.com/graphfold/graphfold/internal/rt/spatial"
+	"github.com/graphfold/graphfold/internal/service"
 )
 
 // RadiusOptions are the less usual parts of a radius graph.
@@ -28,7 +26,7 @@ type RadiusOptions struct {
 // Radius returns the graph in which each of the positions, [N, D], receives from every
 // source, and every periodic image of one, at a distance of at most the cutoff. It gives the edge
 // fields "displacement" (source minus destination) and "distance", which are differentiable
-// in the positions and the cell. The points are indexed now, once.
+// in the positions and the cell. The points are indexed now or, if a loop changes them, at each step.
 func Radius(ctx context.Context, positions *Tensor, cutoff float64, o RadiusOptions) (g *Graph, err error) {
 	c, err := newCloud(ctx, positions, o.Neighbours)
 	if err == nil {
@@ -40,6 +38,9 @@ func Radius(ctx context.Context, positions *Tensor, cutoff float64, o RadiusOpti
 		err = fault.Value("the cutoff is %g; it must be 0 or more", cutoff)
 	case o.CandidateFields != nil && o.Candidates == nil:
 		err = fault.Type("there are fields for candidates, but no candidates")
+	case (o.Metric != nil || o.Select != nil) && c.varies(ctx):
+		err = fault.Type("a graph with a metric or a select is listed when it is made, so a loop cannot make one from its state; " +
+			"mask the messages with gf.where instead")
 	case o.Metric != nil || o.Select != nil:
 		g, err = c.filtered(ctx, cutoff, o)
 	case o.Fields != nil || o.CandidateFields != nil:
@@ -98,10 +99,13 @@ func (c *cloud) enclose(ctx context.Context, periodic, pbc *Tensor) (err error) 
 		return fault.Value("pbc has shape %s; it must be [%d] or, with a cell for each label, [%d, %[2]d]", pbc.node.Shape, d, count)
 	}
 	c.cells, c.periodic = cells, flags
-	return cells.read(ctx)
+	return cells.readUnlessVarying(ctx)
 }
 
 func checkBox(ctx context.Context, box *Tensor) error {
+	if box.varies(ctx) {
+		return nil
+	}
 	lengths, err := box.Float64s(ctx)
 	if at := slices.IndexFunc(lengths, func(length float64) bool { return length < 0 }); at >= 0 {
 		return fault.Value("periodic has %g at position %d; a box length cannot be negative", lengths[at], at)
@@ -109,41 +113,25 @@ func checkBox(ctx context.Context, box *Tensor) error {
 	return err
 }
 
-func indexWithin[T spatial.Float](ctx context.Context, c *cloud, cutoff float64) (*spatial.Index, error) {
-	defer runtime.KeepAlive(c)
-	q := queryOf[T](c)
-	q.Cutoff = cutoff
-	return spatial.NewIndex(ctx, q)
-}
-
 // within returns the graph of the pairs within a Euclidean distance.
 func (c *cloud) within(ctx context.Context, cutoff float64) (*Graph, error) {
-	build := indexWithin[float32]
-	if c.dst.DType() == Float64 {
-		build = indexWithin[float64]
-	}
-	index, err := build(ctx, c, cutoff)
+	form := relation.Form{Layout: relation.InCells, Wide: c.dst.DType() == Float64, Periodic: c.cells != nil, Dimensions: c.dst.node.Shape[1]}
+	graph, arrays, err := c.search(ctx, service.Radius, FromSlice([]float64{cutoff}), expr.Found{Made: form, NumEdges: -1})
 	if err != nil {
-		return nil, asFault(err)
+		return nil, err
 	}
-	g := &Graph{relation.NewRadius(index, c.dst.DType() == Float64), displacements(c.src, c.dst, nil)}
+	g := &Graph{graph, displacements(c.src, c.dst, nil)}
 	if c.cells != nil {
-		g.builtIn, err = c.periodicDisplacements(ctx, index)
+		g.builtIn, err = c.periodicDisplacements(ctx, arrays[0], arrays[1], arrays[2])
 	}
 	return g, err
-}
-
-// wholeVectors returns int32 rows of an index in the cloud's dtype.
-func (c *cloud) wholeVectors(data *rt.Buffer) *Tensor {
-	d := c.dst.Shape()[1]
-	return wrap(expr.FromBuffer(typeOf(Int32, []int{int(data.Size()/Int32.Bytes()) / d, d}), data), nil).AsType(c.dst.DType())
 }
 
 // moved returns the sum of a cell's vectors, each a number of times.
 func moved(times, cell *Tensor) *Tensor { return times.Unsqueeze(-1).Mul(cell).Sum(Along(-2)) }
 
 // periodicDisplacements states what the index did to the points as tensor operations, so that gradients reach the positions and the cells.
-func (c *cloud) periodicDisplacements(ctx context.Context, index *spatial.Index) (builtIn, error) {
+func (c *cloud) periodicDisplacements(ctx context.Context, srcWraps, dstWraps, images *Tensor) (builtIn, error) {
 	image, cell := hidden("image"), hidden("cell")
 	shared := c.cells.Shape()[0] == 1
 	cellOf := func(batch *Tensor) *Tensor {
@@ -152,19 +140,23 @@ func (c *cloud) periodicDisplacements(ctx context.Context, index *spatial.Index)
 		}
 		return c.cells.Gather(batch.AsType(Int64))
 	}
-	dstCell, images := cellOf(c.Batch), c.wholeVectors(index.Images)
-	dst := c.dst.Sub(moved(c.wholeVectors(index.DestinationWraps), dstCell))
+	d, dstCell, varies := c.dst.DType(), cellOf(c.Batch), c.varies(ctx)
+	dst := c.dst.Sub(moved(dstWraps.AsType(d), dstCell))
 	src := dst
 	if c.Candidates != nil {
-		src = c.src.Sub(moved(c.wholeVectors(index.SourceWraps), cellOf(c.CandidateBatch)))
+		src = c.src.Sub(moved(srcWraps.AsType(d), cellOf(c.CandidateBatch)))
 	}
-	shift := func(dst, edge Fields) *Tensor { return moved(edge.Get(image), dst.Get(cell)) }
-	if shared && c.cells.Tracked() {
-		shift = func(_, edge Fields) *Tensor { return moved(edge.Get(image), dstCell) }
+	shift := func(dst, edge Fields) *Tensor { return moved(edge.Get(image).AsType(d), dst.Get(cell)) }
+	if shared && (varies || c.cells.Tracked()) {
+		shift = func(_, edge Fields) *Tensor { return moved(edge.Get(image).AsType(d), dstCell) }
 	} else if shared {
-		images, shift = moved(images, dstCell), func(_, edge Fields) *Tensor { return edge.Get(image) }
+		images, shift = moved(images.AsType(d), dstCell), func(_, edge Fields) *Tensor { return edge.Get(image) }
 	}
-	if err := Realize(ctx, src, dst, images); err != nil {
+	_, _, err := flatten([]*Tensor{src, dst, images})
+	if err == nil && !varies {
+		err = Realize(ctx, src, dst, images)
+	}
+	if err != nil {
 		return builtIn{}, err
 	}
 	b := displacements(src, dst, shift)

@@ -1,6 +1,7 @@
 package fold
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -19,10 +20,10 @@ type Options = driver.Options
 // WithOptions returns a context under which values are computed with the given options.
 func WithOptions(ctx context.Context, o Options) context.Context { return driver.WithOptions(ctx, o) }
 
-// Realize computes several tensors in one program. Inside a function that Jit records, it waits for the end of that.
+// Realize computes several tensors in one program. Inside a function that a loop or Jit records, it waits for the end of that.
 func Realize(ctx context.Context, tensors ...*Tensor) error {
 	nodes, _, err := flatten(tensors)
-	if err != nil || recordingIn(ctx) != nil && !slices.ContainsFunc(nodes, (*expr.Node).Scoped) {
+	if err != nil || Recording(ctx) && !slices.ContainsFunc(nodes, (*expr.Node).Scoped) {
 		return err
 	}
 	return placed(driver.Realize(ctx, nodes...))
@@ -32,6 +33,9 @@ func Realize(ctx context.Context, tensors ...*Tensor) error {
 func (t *Tensor) read(ctx context.Context) error {
 	if err := t.Err(); err != nil {
 		return err
+	}
+	if !t.Symbolic() && t.varies(ctx) {
+		return placed(cmp.Or(t.node.CheckReadable(), expr.ErrVaries()))
 	}
 	if r := recordingIn(ctx); r != nil {
 		r.Read(t.nodes())

@@ -117,6 +117,11 @@ func (t *Tensor) DType() DType {
 	return t.node.DType
 }
 
+// Carried reports whether t depends on the state of a loop, and so has no value to read.
+func (t *Tensor) Carried() bool {
+	return t.Err() == nil && slices.ContainsFunc(t.nodes(), func(n *expr.Node) bool { return n.Body() != nil })
+}
+
 // Symbolic reports whether t stands for one edge or node inside a function of
 // a MessagePassing, and so has no value to read.
 func (t *Tensor) Symbolic() bool {

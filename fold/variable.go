@@ -48,6 +48,9 @@ func assign(ctx context.Context, variables, values []*Tensor) error {
 	if err != nil {
 		return err
 	}
+	if bodyIn(ctx) != nil {
+		return fault.Type("a variable cannot be assigned inside a loop or a solver, whose body runs only to be recorded; carry its value instead")
+	}
 	if len(variables) != len(values) {
 		return fault.Value("there are %d variables, but %d values", len(variables), len(values))
 	}

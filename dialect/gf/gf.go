@@ -11,8 +11,11 @@ import (
 // Dialect is the gf dialect.
 var Dialect = &mlir.Dialect{
 	Name: "gf", Doc: "Relations, reducers and message passing.",
-	Types: []*mlir.TypeDef{RelationType},
-	Ops:   []*mlir.OpDef{Relation, Ranges, Stencil, Ranked, Radius, Reversible, Tagged, Reducer, Apply, Map, Scan, Yield},
+	Types: []*mlir.TypeDef{RelationType, ObjectType, StackType},
+	Ops: []*mlir.OpDef{
+		Relation, Ranges, Stencil, Ranked, Radius, Reversible, Tagged, Reducer, Apply, Map, Scan,
+		Root, PullBack, NewStack, Push, Pop, Query, Require, Yield,
+	},
 }
 
 // RelationType is the type of a set of edges from sources to destinations.
@@ -45,4 +48,4 @@ var Reversible = &mlir.OpDef{
 }
 
 // Yield ends the regions of this dialect's ops.
-var Yield = check.Yield("gf.yield", "gf.reducer", "gf.apply", "gf.map", "gf.scan")
+var Yield = check.Yield("gf.yield", "gf.reducer", "gf.apply", "gf.map", "gf.scan", "gf.root", "gf.pull_back")

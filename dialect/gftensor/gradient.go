@@ -68,6 +68,12 @@ const (
 // Checkpoints lists the settings of checkpoint.
 func Checkpoints() []string { return []string{Auto, Save, Recompute} }
 
+// CheckpointProperty declares the optional attribute checkpoint.
+var CheckpointProperty = mlir.PropertyDef{Name: "checkpoint", Optional: true, Constraint: mlir.AttrConstraint{
+	Description: `"auto", "save" or "recompute"`,
+	Accepts:     func(a mlir.Attribute) bool { return a.IsString() && slices.Contains(Checkpoints(), a.Str()) },
+}}
+
 // Grad asks for gradients; the pass gf-tensor-vjp replaces it with the ops that compute them.
 var Grad = &mlir.OpDef{
 	Name: "gf_tensor.grad",
@@ -80,10 +86,7 @@ var Grad = &mlir.OpDef{
 	},
 	Results: []mlir.ValueDef{{Name: "gradients", Type: AnyTensor, Variadic: true}},
 	Properties: []mlir.PropertyDef{
-		{Name: "checkpoint", Optional: true, Constraint: mlir.AttrConstraint{
-			Description: `"auto", "save" or "recompute"`,
-			Accepts:     func(a mlir.Attribute) bool { return a.IsString() && slices.Contains(Checkpoints(), a.Str()) },
-		}},
+		CheckpointProperty,
 		{Name: "partial", Constraint: mlir.AnyUnitAttr, Optional: true},
 	},
 	Traits: mlir.Pure,

@@ -95,7 +95,7 @@ func (s scope) run(ctx context.Context, piece segment) error {
 	for i, output := range piece.outputs {
 		output.Settle(results[i], run)
 	}
-	for _, step := range piece.steps {
+	for _, step := range expr.Nested(piece.steps) {
 		if watch := watchOf(step); watch != nil {
 			watch.ran(step.Call, run)
 		}
@@ -110,7 +110,7 @@ func (s scope) run(ctx context.Context, piece segment) error {
 	return nil
 }
 
-func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Argument) ([]*rt.Buffer, error) {
+func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Value) ([]*rt.Buffer, error) {
 	start, key := time.Now(), run.program.Key()
 	code, hit, err := compile.Cached(key, run.job())
 	if err != nil {

@@ -81,7 +81,7 @@ func floatsOf(b *rt.Buffer) []float32 {
 // A trial is a pending node, to be run from other texts than its own.
 type trial struct {
 	job       compile.Job
-	arguments []rt.Argument
+	arguments []rt.Value
 	reference []float32
 }
 

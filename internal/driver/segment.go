@@ -103,7 +103,7 @@ func segments(roots []*expr.Node) []segment {
 }
 
 // abstract checks the segment's indices, and returns its program. They must have values, and the segments before it must have run.
-func (s segment) abstract() (*program.Program, []rt.Argument, error) {
+func (s segment) abstract() (*program.Program, []rt.Value, error) {
 	for _, step := range s.steps {
 		for _, check := range step.Checks {
 			if mistake := (*fault.Error)(nil); errors.As(check.Verify(), &mistake) {
@@ -120,10 +120,10 @@ func (s segment) abstract() (*program.Program, []rt.Argument, error) {
 // referenceElements is the size up to which "auto" evaluates and does not compile.
 const referenceElements = 4096
 
-// isSmall reports whether the segment holds no graph and only small tensors.
+// isSmall reports whether the segment holds no graph, no loop and only small tensors.
 func (s segment) isSmall() bool {
 	large := func(n *expr.Node) bool { return n.Shape.Elements() > referenceElements }
 	return !slices.ContainsFunc(expr.WithHistory(s.steps), func(step expr.Step) bool {
-		return step.Call != nil || large(step.Node) || slices.ContainsFunc(step.Args, large)
+		return step.Call != nil || step.Compound != nil || large(step.Node) || slices.ContainsFunc(step.Args, large)
 	})
 }

@@ -22,6 +22,8 @@ type Watch struct {
 	pending *expr.Call // the last call, until it has run
 	serial  uint64     // of the last call's first result
 	last    *Run
+	// enclosure is a result of the loop or solver that the last call became part of, until that has run.
+	enclosure *expr.Node
 	// gradient is the last one taken through that call, until backward has run.
 	gradient *expr.Node
 	backward *Run
@@ -34,8 +36,21 @@ func (w *Watch) Called(call *expr.Call) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.pending, w.serial, w.last = call, call.Results[0].Serial(), nil
-	w.gradient, w.backward = nil, nil
+	w.gradient, w.backward, w.enclosure = nil, nil, nil
 	w.headline = describe(call)
+}
+
+// Enclosed notes that a call runs as a part of what gives a result.
+func (w *Watch) Enclosed(call *expr.Call, result *expr.Node) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.serial != call.Results[0].Serial() && w.enclosure == nil {
+		return
+	}
+	if w.pending, w.enclosure = nil, result; result.State().Data != nil {
+		w.last, _ = result.State().Origin.(*Run)
+		w.enclosure = nil
+	}
 }
 
 // watchOf returns the Watch of the call that a step ends, or nil.
@@ -112,6 +127,8 @@ func (w *Watch) ran(call *expr.Call, run *Run) {
 	defer w.mu.Unlock()
 	if w.pending == call {
 		w.pending, w.last = nil, run
+	} else if w.enclosure != nil && w.enclosure.State().Origin == run {
+		w.enclosure, w.last = nil, run
 	}
 	if run.CacheHit {
 		w.cache.Hits++
@@ -130,9 +147,11 @@ func (w *Watch) CacheInfo() CacheInfo {
 // Last returns the run of the last call.
 func (w *Watch) Last(ctx context.Context) (run *Run, err error) {
 	w.mu.Lock()
-	pending, run := w.pending, w.last
+	pending, enclosure, run := w.pending, w.enclosure, w.last
 	w.mu.Unlock()
-	if pending != nil {
+	if enclosure != nil {
+		run, err = RunOf(ctx, enclosure)
+	} else if pending != nil {
 		run, err = RunOf(ctx, pending.Results[0])
 	} else if run == nil {
 		err = fault.New(fault.ErrKey, "the kernel has not been called yet, so it has no stages; call it first")

@@ -33,7 +33,7 @@ type Request struct {
 	Observer any
 }
 
-// Position names a field that every destination and edge has: its number, as an int64.
+// Position names a field that every destination and edge has: its number, as an int64. For the edges of a Found, its node has no rows.
 const Position = "\x00position"
 
 // A Field is a tensor with a row for each source, destination or edge.
@@ -91,11 +91,13 @@ func Record(r Request) (*Call, error) {
 	}
 	c.dropUnreadFields()
 	if last := len(c.Edge) - 1; last >= 0 && c.Edge[last].Name == Position {
-		count, err := c.Graph.Count()
-		if err != nil {
-			return nil, err
+		if _, changes := c.Graph.(Found); !changes {
+			count, err := c.Graph.Count()
+			if err != nil {
+				return nil, err
+			}
+			c.Edge[last] = numbering(count)
 		}
-		c.Edge[last] = numbering(count)
 	}
 	checks, err := c.checks()
 	if err != nil {
@@ -159,6 +161,12 @@ func (c *Call) makeResults(checks []Check) error {
 	}
 	for _, check := range checks {
 		def.Args = append(def.Args, check.Index)
+	}
+	if found, ok := c.Graph.(Found); ok {
+		def.Args = append(def.Args, found.Source)
+	}
+	if err := checkOpen(def.Args); err != nil {
+		return err
 	}
 	for _, row := range rows {
 		t := row.Rows(count)

@@ -1,13 +1,12 @@
 package expr
 
 import (
-	"runtime"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/relation"
-	"github.com/graphfold/graphfold/internal/rt"
+	"github.com/graphfold/graphfold/internal/service"
 )
 
 // A Check asks that every element of Index be a row of a table. Compiled code
@@ -32,16 +31,8 @@ func (c Check) Verify() error {
 	if known := c.Index.indexing.Load(); known != nil && known.rows <= c.Rows {
 		return nil
 	}
-	data := c.Index.State().Data
-	defer runtime.KeepAlive(data)
-	for i := range c.Index.Shape.Elements() {
-		switch index := Load(data, c.Index.DType, i).Int; {
-		case index >= 0 && index < c.Rows:
-		case c.Summary:
-			return fault.Index("the index %d is out of range for %d rows", index, c.Rows)
-		default:
-			return fault.Index("the index has %d at position %d, which is out of range for %d rows", index, i, c.Rows)
-		}
+	if err := service.InRange(c.Index.Value(), c.Rows, c.Summary); err != nil {
+		return err
 	}
 	c.Index.indexing.Store(&indexing{rows: c.Rows})
 	return nil
@@ -53,15 +44,7 @@ func (c Check) Relation() (*relation.Stored, error) {
 	if known := c.Index.indexing.Load(); known != nil && known.rows == c.Rows && known.graph != nil {
 		return known.graph, nil
 	}
-	data := c.Index.State().Data
-	defer runtime.KeepAlive(data)
-	var graph *relation.Stored
-	var err error
-	if c.Index.DType == gftensor.Int32 {
-		graph, err = relation.OneEach(rt.View[int32](data), c.Rows)
-	} else {
-		graph, err = relation.OneEach(rt.View[int64](data), c.Rows)
-	}
+	graph, err := service.IndexGraph(c.Index.Value(), c.Rows)
 	if err == nil {
 		c.Index.indexing.Store(&indexing{c.Rows, graph})
 	}

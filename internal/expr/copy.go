@@ -19,9 +19,21 @@ func substituted(nodes []*Node, by map[*Node]*Node) []*Node {
 func (c copier) node(n *Node, def *Def) *Node {
 	twin := newNode(n.Type, n.scope, &State{Def: def})
 	twin.tracked, twin.leaf, twin.drawn, twin.drawnOnce = n.tracked, n.leaf, n.drawn, n.drawnOnce
+	if def != nil {
+		twin.body = innermost(def.Args)
+	}
 	twin.site.Store(n.Site())
 	c[n] = twin
 	return twin
+}
+
+// dependents copies those of some steps that depend on a node with a stand-in.
+func (c copier) dependents(steps []Step) {
+	for i, step := range steps {
+		if step.Begins() && slices.ContainsFunc(step.Args, func(arg *Node) bool { return c[arg] != nil }) {
+			c.steps(steps[i:][:max(len(step.Siblings()), 1)])
+		}
+	}
 }
 
 // steps copies steps in order. Those of a gradient that are not among them stay as they are.
@@ -32,28 +44,42 @@ func (c copier) steps(steps []Step) []Step {
 		if step.Begins() {
 			def = c.def(step.Def)
 		}
-		copies[i] = Step{c.node(step.Node, def), def}
-		if def.Call != nil {
-			def.Call.Results = append(def.Call.Results, copies[i].Node)
-		} else if def.Grad != nil {
-			def.Grad.Results = append(def.Grad.Results, copies[i].Node)
+		if copies[i] = (Step{c.node(step.Node, def), def}); def.Op == nil {
+			*def.results() = append(*def.results(), copies[i].Node)
 		}
 	}
 	return copies
 }
 
-// def leaves the results of a call or a gradient empty.
+// def leaves the list of results empty.
 func (c copier) def(d *Def) *Def {
 	twin := &Def{Op: d.Op, Params: d.Params, Args: substituted(d.Args, c), Checks: slices.Clone(d.Checks)}
 	for i, check := range d.Checks {
 		twin.Checks[i].Index = cmp.Or(c[check.Index], check.Index)
 	}
-	if d.Call != nil {
+	switch {
+	case d.Call != nil:
 		twin.Call = c.call(*d.Call)
-	} else if d.Grad != nil {
+	case d.Grad != nil:
 		twin.Grad = c.grad(*d.Grad)
+	case d.Compound != nil:
+		twin.Compound = c.compound(*d.Compound)
 	}
 	return twin
+}
+
+func (c copier) compound(twin Compound) *Compound {
+	twin.Operands, twin.Bodies, twin.Results = substituted(twin.Operands, c), slices.Clone(twin.Bodies), nil
+	for i, original := range twin.Bodies {
+		body := &Body{serial: serials.Add(1)}
+		for _, arg := range original.Args {
+			c[arg] = body.argument(arg.Type)
+		}
+		body.Steps = c.steps(original.Steps)
+		body.Results, twin.Bodies[i] = substituted(original.Results, c), body
+		body.closed.Store(true)
+	}
+	return &twin
 }
 
 func (c copier) grad(g Grad) *Grad {
@@ -68,6 +94,10 @@ func (c copier) grad(g Grad) *Grad {
 }
 
 func (c copier) call(call Call) *Call {
+	if found, ok := call.Graph.(Found); ok {
+		found.Source = cmp.Or(c[found.Source], found.Source)
+		call.Graph = found
+	}
 	for _, group := range []*[]Field{&call.Src, &call.Dst, &call.Edge} {
 		*group = slices.Clone(*group)
 		for i, field := range *group {

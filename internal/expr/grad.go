@@ -87,6 +87,9 @@ func Gradient(outputs, cotangents, inputs []*Node, checkpoint string) ([]*Node, 
 	}
 	inputs = unmasked(outputs, inputs)
 	steps, active := history(outputs, inputs)
+	if err := checkSolved(steps); err != nil {
+		return nil, err
+	}
 	pending := cotangentSums{}
 	for i, output := range outputs {
 		if active[output] {
@@ -127,7 +130,7 @@ func checkGradient(outputs, cotangents, inputs []*Node, checkpoint string) error
 			return fault.Value("the output has shape %s, but grad_output has %s", output.Shape, cotangent.Shape)
 		}
 	}
-	return nil
+	return checkOpen(slices.Concat(outputs, cotangents, inputs))
 }
 
 // history returns the steps on the paths from the inputs to the outputs, and the nodes that depend on an input.
@@ -156,7 +159,7 @@ func Size(steps []Step) (ops, calls int) {
 	for _, step := range steps {
 		switch ops++; {
 		case !step.Ends():
-		case step.Call != nil:
+		case step.Call != nil || step.Compound != nil:
 			calls++
 		case step.Grad != nil:
 			moreOps, moreCalls := Size(step.Grad.Steps)
@@ -262,18 +265,23 @@ func distinct(nodes []*Node) []*Node {
 	})
 }
 
-// WithHistory returns the steps together with those of their gradients, in order.
+// WithHistory returns the steps together with those, outside any body, of the gradients among and inside them, in order.
 func WithHistory(steps []Step) []Step {
-	if !slices.ContainsFunc(steps, func(step Step) bool { return step.Grad != nil }) {
+	if !slices.ContainsFunc(Nested(steps), func(step Step) bool { return step.Grad != nil }) {
 		return steps
 	}
 	var all []Step
 	seen := map[*Node]bool{}
-	for unvisited := slices.Clone(steps); len(unvisited) > 0; unvisited = unvisited[1:] {
-		if step := unvisited[0]; !seen[step.Node] {
-			if seen[step.Node], all = true, append(all, step); step.Grad != nil && step.Begins() {
-				unvisited = append(unvisited, step.Grad.Steps...)
-			}
+	for unvisited := slices.Clone(Nested(steps)); len(unvisited) > 0; unvisited = unvisited[1:] {
+		step := unvisited[0]
+		if seen[step.Node] {
+			continue
+		}
+		if seen[step.Node] = true; step.Node.body == nil {
+			all = append(all, step)
+		}
+		if step.Grad != nil && step.Begins() {
+			unvisited = append(unvisited, Nested(step.Grad.Steps)...)
 		}
 	}
 	sortSteps(all)

@@ -8,6 +8,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync/atomic"
@@ -33,6 +34,8 @@ type Node struct {
 	serial uint64
 	// scope is the function of one edge or node that the value belongs to, or nil.
 	scope *scope
+	// body is the innermost function of whole tensors on whose arguments the value depends, or nil.
+	body *Body
 	// tracked says that gradients can flow through the node; at a leaf they stop.
 	tracked, leaf bool
 	// cell is where the node is or was the value of a variable, or nil.
@@ -61,33 +64,42 @@ type State struct {
 	Origin any
 }
 
-// A Def is one operation: a tensor op, a Call or a Grad. All results of one share it.
+// A Def is one operation: a tensor op, a Call, a Grad or a Compound. All results of one share it.
 type Def struct {
-	Op     *gftensor.Op
-	Params gftensor.Params
-	Call   *Call
-	Grad   *Grad
+	Op       *gftensor.Op
+	Params   gftensor.Params
+	Call     *Call
+	Grad     *Grad
+	Compound *Compound
 	// Args is every whole tensor that must have a value first.
 	Args []*Node
 	// Checks must pass before the operation runs. Their indices are among Args.
 	Checks []Check
 }
 
-// Siblings returns all results of a Call or a Grad, and nil for a tensor op.
+// Siblings returns all results of an operation, or nil for a tensor op.
 func (d *Def) Siblings() []*Node {
+	if d.Op != nil {
+		return nil
+	}
+	return *d.results()
+}
+
+func (d *Def) results() *[]*Node {
 	switch {
 	case d.Call != nil:
-		return d.Call.Results
+		return &d.Call.Results
 	case d.Grad != nil:
-		return d.Grad.Results
+		return &d.Grad.Results
 	}
-	return nil
+	return &d.Compound.Results
 }
 
 // define returns a result of a Def, which is tracked if it is a float and an argument is.
 func define(t Type, within *scope, def *Def) *Node {
 	n := newNode(t, within, &State{Def: def})
 	n.tracked = t.DType.IsFloat() && def.Op != gftensor.Detach && slices.ContainsFunc(def.Args, (*Node).Tracked)
+	n.body = innermost(def.Args)
 	n.drawn = def.Op != nil && slices.ContainsFunc(def.Args, func(arg *Node) bool { return arg.drawn })
 	return n
 }
@@ -106,6 +118,9 @@ func FromBuffer(t Type, data *rt.Buffer) *Node { return newNode(t, nil, &State{D
 // State returns the node's present state.
 func (n *Node) State() *State { return n.state.Load() }
 
+// Value returns the data of a node that has it, for a service.
+func (n *Node) Value() rt.Value { return rt.Value{Buffer: n.State().Data, Width: n.DType.Bytes()} }
+
 // Settle gives the node its value and, unless gradients may need that, lets go
 // of what it was computed from. The first value stays.
 func (n *Node) Settle(data *rt.Buffer, origin any) {
@@ -123,7 +138,9 @@ func (n *Node) Scoped() bool { return n.scope != nil }
 
 // CheckReadable returns an error if the node can never have a value.
 func (n *Node) CheckReadable() error {
-	if n.scope == nil {
+	if n.scope == nil && n.body != nil {
+		return cmp.Or(checkOpen([]*Node{n}), ErrVaries())
+	} else if n.scope == nil {
 		return nil
 	}
 	return fault.Type("this tensor stands for every %s at once, so it has no value to read or branch on; "+
@@ -150,6 +167,9 @@ func record(op *gftensor.Op, p gftensor.Params, args ...*Node) (*Node, error) {
 }
 
 func recordAsIs(op *gftensor.Op, p gftensor.Params, args []*Node) (*Node, error) {
+	if err := checkOpen(args); err != nil {
+		return nil, err
+	}
 	var within *scope
 	types := make([]Type, len(args))
 	for i, arg := range args {

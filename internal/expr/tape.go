@@ -204,13 +204,15 @@ func (r *Recorder) survey(steps []Step, tape *Tape) error {
 		if _, made := tape.made[step.Node.cell]; made && step.Op == gftensor.Detach && step.Args[0].drawn && !varying[step.Node] {
 			return errInitial // The function may keep it for its next calls.
 		}
+	}
+	for _, step := range Nested(steps) {
 		if step.Grad == nil || !step.Begins() {
 			continue
 		}
 		for _, forward := range step.Grad.Steps {
 			if forward.Node.serial < r.since {
 				tape.relyOn(forward.Args, r)
-			} else if !pending[forward.Node] {
+			} else if !pending[forward.Node] && forward.Node.body == nil {
 				return errHistory
 			}
 		}

@@ -13,6 +13,8 @@ var (
 	ErrType  = errors.New("bad type")
 	ErrField = errors.New("no such field")
 	ErrKey   = errors.New("no such key")
+	// ErrRuntime is a failure that only running could show.
+	ErrRuntime = errors.New("failed while running")
 	// ErrIndex is also an ErrValue.
 	ErrIndex = fmt.Errorf("%w: bad index", ErrValue)
 )
@@ -45,6 +47,9 @@ func Value(format string, args ...any) error { return New(ErrValue, format, args
 
 // Type reports a bad dtype or a wrong call.
 func Type(format string, args ...any) error { return New(ErrType, format, args...) }
+
+// Runtime reports a loop or a solver that did not reach its end.
+func Runtime(format string, args ...any) error { return New(ErrRuntime, format, args...) }
 
 // Index reports a subscript that names no element.
 func Index(format string, args ...any) error { return New(ErrIndex, format, args...) }

@@ -1,9 +1,6 @@
 package program
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/relation"
@@ -19,14 +16,15 @@ type form struct {
 
 type abstractor struct {
 	*Program
-	arguments []rt.Argument
+	arguments []rt.Value
 	computed  map[*expr.Node]value
 	forms     map[form]value
 	relations map[relation.Graph]value
-	// reversed holds the graphs whose transposes a gradient needs.
-	reversed map[relation.Graph]bool
-	// storesPerEdge holds the calls whose gradients keep values for each edge.
-	storesPerEdge map[*expr.Call]bool
+	handles   map[expr.Found]value
+	needs
+	// current is where instructions go: to one of the bodies, or to the program itself.
+	current *body
+	bodies  map[*expr.Body]*body
 	// flipped maps each transpose that is never made to its input.
 	flipped map[*expr.Node]*expr.Node
 	// err is the first failure to allocate, after which the program is of no use.
@@ -36,69 +34,52 @@ type abstractor struct {
 // Abstract returns the program that gives the outputs, and the arguments to run
 // it on. Every node that the steps read but do not define must have its value,
 // and their checks must have passed.
-func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Argument, error) {
-	a := abstractor{
-		Program:  new(Program),
-		computed: map[*expr.Node]value{}, forms: map[form]value{}, relations: map[relation.Graph]value{},
-	}
+func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Value, error) {
+	a := newAbstractor()
 	steps = expr.WithHistory(steps)
-	recomputed := a.surveyGradients(steps)
-	a.flipped = flippedFactors(steps, outputs)
-	for _, step := range steps {
-		switch {
-		case a.flipped[step.Node] != nil:
-			continue
-		case step.Op != nil:
-			a.tensorOp(step)
-		case step.Begins() && step.Call != nil:
-			a.call(step.Call)
-		case step.Begins():
-			a.grad(step.Grad)
-		}
-		if step.Node.State().Data != nil && !recomputed[step.Node] {
-			a.markKnown(step.Node)
-		}
-	}
+	a.survey(steps)
+	a.flipped = flippedFactors(expr.Nested(steps), outputs)
+	a.steps(steps)
 	for _, output := range outputs {
 		a.main.results = append(a.main.results, a.computed[output])
 	}
 	return a.Program, a.arguments, a.err
 }
 
-// surveyGradients notes what the gradients among the steps need, and returns the nodes that they want recomputed.
-func (a *abstractor) surveyGradients(steps []expr.Step) map[*expr.Node]bool {
-	recomputed := map[*expr.Node]bool{}
-	a.reversed, a.storesPerEdge = map[relation.Graph]bool{}, map[*expr.Call]bool{}
-	var throughSources []*expr.Call
-	for _, step := range steps {
-		if step.Grad == nil || !step.Begins() {
-			continue
-		}
-		for _, forward := range step.Grad.Steps {
-			recomputed[forward.Node] = step.Grad.Checkpoint == gftensor.Recompute
-			if c := forward.Call; c != nil {
-				a.storesPerEdge[c] = a.storesPerEdge[c] || step.Grad.Checkpoint == gftensor.Save || c.Algebra != nil && c.Algebra.DerivesByScan()
-				if slices.ContainsFunc(c.Src, expr.Field.Tracked) {
-					throughSources = append(throughSources, c)
-				}
-			} else if forward.Op == gftensor.Gather || forward.Op == gftensor.SegmentSum {
-				graph := a.keep(forward.Checks[0].Relation())
-				if a.err == nil {
-					a.reversed[graph], a.reversed[a.keep(graph.Transpose())] = true, true
-				}
-			}
-		}
+func newAbstractor() *abstractor {
+	a := &abstractor{
+		Program: new(Program), computed: map[*expr.Node]value{}, forms: map[form]value{},
+		relations: map[relation.Graph]value{}, handles: map[expr.Found]value{}, bodies: map[*expr.Body]*body{},
 	}
-	for _, c := range throughSources {
-		a.reversed[a.graphOf(c)] = true
-	}
-	return recomputed
+	a.current = &a.main
+	return a
 }
 
-func (a *abstractor) keep(graph *relation.Stored, err error) *relation.Stored {
-	a.err = cmp.Or(a.err, err)
-	return graph
+func (a *abstractor) steps(steps []expr.Step) {
+	for _, step := range steps {
+		if step.Begins() {
+			a.check(step)
+		}
+		switch {
+		case a.flipped[step.Node] != nil:
+			continue
+		case step.Op != nil:
+			a.tensorOp(step)
+		case !step.Begins():
+		case step.Call != nil:
+			a.call(step.Call)
+		case step.Grad != nil:
+			a.grad(step.Grad)
+		default:
+			a.compound(step)
+		}
+		if step.Node.State().Data != nil && !a.recomputed[step.Node] {
+			a.markKnown(step.Node)
+		}
+	}
 }
+
+func (a *abstractor) add(in instr) { a.current.instrs = append(a.current.instrs, in) }
 
 func typeIn(f form) gftensor.Type {
 	if f.dynamic {
@@ -119,11 +100,11 @@ func (a *abstractor) addArgument(to *body, t gftensor.Type) value {
 }
 
 func (a *abstractor) input(t gftensor.Type, data *rt.Buffer, size int64) value {
-	a.arguments = append(a.arguments, rt.Argument{Buffer: data, Size: size})
+	a.arguments = append(a.arguments, rt.Value{Buffer: data, Size: size})
 	return a.addArgument(&a.main, t)
 }
 
-func (a *abstractor) size(n int64) value { return a.input(gftensor.Type{}, nil, n) }
+func (a *abstractor) size(n int64) value { return a.input(sizeType, nil, n) }
 
 // data passes the value of a node as an argument.
 func (a *abstractor) data(f form) value {
@@ -140,6 +121,7 @@ func (a *abstractor) get(n *expr.Node, dynamic bool) value {
 	if ok {
 		return v
 	}
+	defer a.within(n.Body())()
 	switch v, ok = a.computed[n]; {
 	case !ok && n.Tracked() && dynamic != a.naturallyDynamic(n):
 		// All uses must come from one value, for its gradient to count them.
@@ -178,7 +160,7 @@ func (a *abstractor) emitAs(t gftensor.Type, op *gftensor.Op, p gftensor.Params,
 		}
 	}
 	v := a.newValue(t)
-	a.main.instrs = append(a.main.instrs, instr{op: op, params: p, operands: operands, results: []value{v}, site: n.Site()})
+	a.add(instr{op: op, params: p, operands: operands, results: []value{v}, site: n.Site()})
 	return v
 }
 
@@ -195,7 +177,7 @@ func (a *abstractor) grad(g *expr.Grad) {
 		a.computed[g.Results[i]] = a.newValue(a.types[v])
 		in.operands, in.results = append(in.operands, v), append(in.results, a.computed[g.Results[i]])
 	}
-	a.main.instrs = append(a.main.instrs, in)
+	a.add(in)
 }
 
 // markKnown lets the program read a value that an earlier one gave, and not compute it again.
@@ -206,7 +188,7 @@ func (a *abstractor) markKnown(n *expr.Node) {
 
 // Identity returns the program of a tensor that was given as data.
 func Identity(n *expr.Node) *Program {
-	a := abstractor{Program: new(Program), forms: map[form]value{}}
+	a := newAbstractor()
 	a.main.results = []value{a.get(n, len(n.Shape) > 0)}
 	return a.Program
 }

@@ -3,6 +3,7 @@ package program
 import (
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 )
 
@@ -14,6 +15,9 @@ func (a *abstractor) call(c *expr.Call) {
 		v := a.get(field.Node, true)
 		if field.Tagged {
 			v = a.tagged(v, graph, site)
+		} else if field.Name == expr.Position && home(graph) != nil {
+			// The edges of a Found are not counted, so only an iota that is never stored can number them.
+			v = a.emit(gftensor.Iota, gftensor.Params{}, nil, form{field.Node, true})
 		}
 		in.operands = append(in.operands, v)
 	}
@@ -38,7 +42,7 @@ func (a *abstractor) call(c *expr.Call) {
 		a.computed[result] = a.newValue(typeIn(form{result, true}))
 		in.results = append(in.results, a.computed[result])
 	}
-	a.main.instrs = append(a.main.instrs, in)
+	a.add(in)
 }
 
 // region makes the captures into trailing arguments.

@@ -29,17 +29,25 @@ func (p *Program) Emit(ctx *mlir.Context) (*mlir.Module, error) {
 func (e *emitter) argumentTypes(b *body) []mlir.Type {
 	types := make([]mlir.Type, len(b.args))
 	for i, arg := range b.args {
-		if types[i] = e.ctx.Index(); arg.DType != 0 {
-			types[i] = arg.MLIR(e.ctx)
-		}
+		types[i] = e.typeOf(arg.Type)
 	}
 	return types
+}
+
+func (e *emitter) typeOf(t gftensor.Type) mlir.Type {
+	switch {
+	case t.DType != 0:
+		return t.MLIR(e.ctx)
+	case len(t.Shape) == len(sizeType.Shape):
+		return e.ctx.Index()
+	}
+	return gf.ObjectType.Get(e.ctx)
 }
 
 func (e *emitter) typesOf(values []value) []mlir.Type {
 	types := make([]mlir.Type, len(values))
 	for i, v := range values {
-		types[i] = e.types[v].MLIR(e.ctx)
+		types[i] = e.typeOf(e.types[v])
 	}
 	return types
 }
@@ -61,13 +69,22 @@ func (e *emitter) at(b std.Builder, site *expr.Site) std.Builder {
 }
 
 func (e *emitter) body(b std.Builder, code *body, terminator string) {
-	for i, arg := range b.Block().Arguments() {
+	b.Do(terminator, nil, e.inline(b, code, b.Block().Arguments())...)
+}
+
+// inline emits the instructions of a body on some arguments, and returns its results.
+func (e *emitter) inline(b std.Builder, code *body, args []mlir.Value) []mlir.Value {
+	for i, arg := range args {
 		e.values[code.args[i].value] = arg
 	}
 	for _, in := range code.instrs {
 		b = e.at(b, in.site)
 		var results []mlir.Value
 		switch operands := e.lookUp(in.operands); {
+		case in.control != nil:
+			results = e.control(b, in.control, operands)
+		case in.request != nil:
+			results = e.request(b, *in.request, operands, e.typesOf(in.results))
 		case in.grad != nil:
 			results = e.grad(b, in.grad, operands, e.typesOf(in.results))
 		case in.relation == gf.Tagged.Name:
@@ -83,7 +100,7 @@ func (e *emitter) body(b std.Builder, code *body, terminator string) {
 			e.values[in.results[i]] = result
 		}
 	}
-	b.Do(terminator, nil, e.lookUp(code.results)...)
+	return e.lookUp(code.results)
 }
 
 func (e *emitter) region(b std.Builder, region mlir.Region, code *body) {

@@ -4,6 +4,7 @@
 package program
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 
@@ -14,7 +15,10 @@ import (
 // A value is a number that one argument or result has in the whole program.
 type value = int
 
-// An argument is a tensor or, with no dtype, a size.
+// The types of the values that are no tensors have no dtype.
+var sizeType, objectType = gftensor.Type{}, gftensor.Type{Shape: gftensor.Shape{0}}
+
+// An argument is a tensor or a size.
 type argument struct {
 	value value
 	gftensor.Type
@@ -27,7 +31,7 @@ type body struct {
 	results []value
 }
 
-// An instr is a tensor op, a relation, an apply or a grad.
+// An instr is a tensor op, a relation, an apply, a grad, a control or a request.
 type instr struct {
 	op     *gftensor.Op
 	params gftensor.Params
@@ -35,6 +39,8 @@ type instr struct {
 	relation string
 	apply    *apply
 	grad     *grad
+	control  *control
+	request  *request
 	operands []value
 	results  []value
 	site     *expr.Site
@@ -57,20 +63,45 @@ type grad struct {
 	partial    bool
 }
 
+// A control is a root, whose operands are its solution, or a loop, whose operands are its limit and its state.
+type control struct {
+	kind   expr.CompoundKind
+	bodies []body
+	place  int
+}
+
+// A request is a gf.query or a gf.require.
+type request struct {
+	op, service, message string
+	place                int
+}
+
 // A Program holds no data, so keeping one keeps no tensor alive.
 type Program struct {
 	main  body
 	types []gftensor.Type // by value
+	// places has the site of each request. Compiled code knows only their numbers, since it serves other lines too.
+	places []*expr.Site
 }
 
+// Place returns the site of a request.
+func (p *Program) Place(number int) *expr.Site { return p.places[number] }
+
 // Name returns the name of the first kernel that the program calls, or "tensor".
-func (p *Program) Name() string {
-	for _, in := range p.main.instrs {
+func (p *Program) Name() string { return cmp.Or(p.main.firstKernel(), "tensor") }
+
+func (b *body) firstKernel() (name string) {
+	for _, in := range b.instrs {
 		if in.apply != nil {
-			return in.apply.name
+			name = in.apply.name
+		} else if in.control != nil {
+			name = in.control.bodies[0].firstKernel()
+		}
+		if name != "" {
+			break
 		}
 	}
-	return "tensor"
+	return name
 }
 
 // Key encodes everything that decides the compiled code; names and source lines do not.
@@ -136,6 +167,17 @@ func (k *key) instr(in *instr) {
 	if k.flag(in.grad != nil) {
 		k.text(in.grad.checkpoint)
 		k.flag(in.grad.partial)
+	}
+	if r := in.request; k.flag(r != nil) {
+		k.text(r.service)
+		k.text(r.message)
+	}
+	if c := in.control; k.flag(c != nil) {
+		k.int(int(c.kind))
+		k.int(len(c.bodies))
+		for i := range c.bodies {
+			k.body(&c.bodies[i])
+		}
 	}
 	if a := in.apply; k.flag(a != nil) {
 		k.int(len(a.algebra))

@@ -2,12 +2,14 @@ package program
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/relation"
 	"github.com/graphfold/graphfold/internal/rt"
+	"github.com/graphfold/graphfold/internal/service"
 	"github.com/graphfold/graphfold/mlir"
 )
 
@@ -16,6 +18,10 @@ func (a *abstractor) graphOf(c *expr.Call) relation.Graph {
 	if !c.NeedsList() && (relation.Numbered(c.Graph) || !a.storesPerEdge[c]) {
 		return c.Graph
 	}
+	if found, ok := c.Graph.(expr.Found); ok {
+		found.InList = true
+		return found
+	}
 	listed, err := c.Graph.Listed()
 	if a.err = cmp.Or(a.err, err); err != nil {
 		return c.Graph
@@ -23,11 +29,35 @@ func (a *abstractor) graphOf(c *expr.Call) relation.Graph {
 	return listed
 }
 
+// indexGraph returns the graph that a gather or a segment sum runs on.
+func (a *abstractor) indexGraph(step expr.Step) (graph relation.Graph) {
+	var err error
+	if check := step.Checks[0]; check.Index.Body() != nil {
+		graph = expr.Found{Source: check.Index, Indexed: true, NumSrc: check.Rows, NumDst: check.Index.Shape.Elements()}
+	} else {
+		graph, err = check.Relation()
+	}
+	if err == nil && step.Op == gftensor.SegmentSum {
+		graph, err = graph.Reversed()
+	}
+	a.err = cmp.Or(a.err, err)
+	return graph
+}
+
+// home returns the body in which a graph is made, or nil.
+func home(g relation.Graph) *expr.Body {
+	if found, ok := g.(expr.Found); ok {
+		return found.Source.Body()
+	}
+	return nil
+}
+
 func (a *abstractor) relation(g relation.Graph, site *expr.Site) value {
 	v, ok := a.relations[g]
 	if ok {
 		return v
 	}
+	defer a.within(home(g))()
 	if v = a.oneWay(g, site); a.reversed[g] {
 		reversed, err := g.Reversed()
 		if a.err = cmp.Or(a.err, err); err == nil {
@@ -38,62 +68,86 @@ func (a *abstractor) relation(g relation.Graph, site *expr.Site) value {
 	return v
 }
 
-// array passes a buffer whose rows have the given shape.
-func (a *abstractor) array(data *rt.Buffer, d gftensor.DType, row ...int64) value {
-	t := gftensor.Type{Shape: row, DType: d}
-	return a.input(t.Rows(gftensor.Dynamic), data, data.Size()/d.Bytes()/t.Shape.Elements())
+func rowsOf(d gftensor.DType, row ...int64) gftensor.Type {
+	return gftensor.Type{Shape: row, DType: d}.Rows(gftensor.Dynamic)
 }
 
-// arrays passes those of some vectors that are there.
-func (a *abstractor) arrays(d gftensor.DType, vectors ...*rt.Buffer) (values []value) {
-	for _, data := range vectors {
-		if data != nil {
-			values = append(values, a.array(data, d))
+// signature returns the op of a form of graph, and the types of relation.Operands.
+func signature(f relation.Form) (*mlir.OpDef, []gftensor.Type) {
+	narrow, wide := rowsOf(gftensor.Int32), rowsOf(gftensor.Int64)
+	arrays := map[bool]int{false: 2, true: 3}[f.Permuted]
+	switch f.Layout {
+	case relation.InRanges:
+		return gf.Ranges, append([]gftensor.Type{sizeType}, slices.Repeat([]gftensor.Type{wide}, arrays)...)
+	case relation.OnGrid:
+		return gf.Stencil, []gftensor.Type{narrow, wide, wide, narrow}
+	case relation.ByRank:
+		return gf.Ranked, []gftensor.Type{sizeType, sizeType, narrow}
+	case relation.InCells:
+		d := map[bool]gftensor.DType{false: gftensor.Float32, true: gftensor.Float64}[f.Wide]
+		types := []gftensor.Type{sizeType, {DType: d}, narrow, wide, narrow, narrow, rowsOf(d, f.Dimensions), narrow, rowsOf(gftensor.Int32, 4), rowsOf(d)}
+		if f.Periodic {
+			types = append(types, rowsOf(d, f.Dimensions), narrow)
 		}
+		return gf.Radius, types
 	}
-	return values
+	indices := map[bool]gftensor.Type{false: narrow, true: wide}[f.Wide]
+	return gf.Relation, append([]gftensor.Type{sizeType}, slices.Repeat([]gftensor.Type{indices}, arrays)...)
 }
 
-func (a *abstractor) oneWay(graph relation.Graph, site *expr.Site) value {
-	const narrow, wide = gftensor.Int32, gftensor.Int64
-	switch g := graph.(type) {
-	case *relation.Ranges:
-		return a.relationOp(gf.Ranges, site, append([]value{a.size(g.NumEdges)}, a.arrays(wide, g.Firsts, g.Offsets, g.Origins)...)...)
-	case *relation.Stencil:
-		return a.relationOp(gf.Stencil, site, a.array(g.Classes, narrow), a.array(g.Offsets, wide), a.array(g.Deltas, wide), a.array(g.Taps, narrow))
-	case *relation.Ranked:
-		return a.relationOp(gf.Ranked, site, a.size(g.NumDst), a.size(g.K), a.array(g.Sources, narrow))
-	case *relation.Radius:
-		return a.relationOp(gf.Radius, site, a.radius(g)...)
+// pass makes a size or a buffer an argument.
+func (a *abstractor) pass(t gftensor.Type, v rt.Value) value {
+	if t.Shape.IsDynamic() {
+		v.Size = v.Buffer.Size() / t.DType.Bytes() / t.Shape.Elements()
 	}
-	g, indices := graph.(*relation.Stored), narrow
-	if g.Wide {
-		indices = wide
-	}
-	return a.relationOp(gf.Relation, site, append([]value{a.size(g.NumSrc)}, a.arrays(indices, g.Offsets, g.Sources, g.Order)...)...)
+	return a.input(t, v.Buffer, v.Size)
 }
 
-func (a *abstractor) radius(g *relation.Radius) []value {
-	x, d := g.Index, gftensor.Float32
-	if g.Wide {
-		d = gftensor.Float64
+func (a *abstractor) oneWay(g relation.Graph, site *expr.Site) value {
+	def, types := signature(g.Form())
+	if found, ok := g.(expr.Found); ok {
+		operands := []value{a.handle(found, site), a.flag(g.Form().Permuted)}
+		return a.relationOp(def, site, a.ask(gf.Query, request{service: service.Operands}, site, operands, types...)...)
 	}
-	// Each thread copies the candidates of a row, with their shifts and four numbers, into scratch.
-	a.err = cmp.Or(a.err, rt.CheckFits(x.Capacity*(2*x.Dimensions*d.Bytes()+16)))
-	operands := []value{a.size(x.Capacity), a.scalar(expr.Float(x.SquaredCutoff), d), a.array(x.Rows, gftensor.Int32), a.array(x.Work, gftensor.Int64)}
-	operands = append(operands, a.array(x.Groups, gftensor.Int32), a.array(x.RunOffsets, gftensor.Int32), a.array(x.Centres, d, x.Dimensions))
-	operands = append(operands, a.array(x.Sources, gftensor.Int32), a.array(x.Runs, gftensor.Int32, 4), a.array(x.Coordinates, d))
-	if x.Shifts != nil {
-		operands = append(operands, a.array(x.Shifts, d, x.Dimensions), a.array(x.Tags, gftensor.Int32))
+	values, err := relation.Operands(g)
+	a.err = cmp.Or(a.err, err)
+	operands := make([]value, len(values))
+	for i, v := range values {
+		operands[i] = a.pass(types[i], v)
 	}
-	return operands
+	return a.relationOp(def, site, operands...)
+}
+
+// handle returns the runtime's object for a graph that a loop makes.
+func (a *abstractor) handle(g expr.Found, site *expr.Site) value {
+	if v, ok := a.handles[g]; ok {
+		return v
+	}
+	var name string
+	var operands []value
+	switch from := g; {
+	case g.Flipped:
+		original, _ := g.Reversed() // That of a Found cannot fail.
+		name, operands = service.Transposed, []value{a.handle(original.(expr.Found), site)}
+	case g.InList:
+		from.InList = false
+		name, operands = service.Listed, []value{a.handle(from, site)}
+	case g.Indexed:
+		name, operands = service.OneEach, []value{a.get(g.Source, a.naturallyDynamic(g.Source)), a.size(g.NumSrc)}
+	default:
+		return a.computed[g.Source]
+	}
+	a.handles[g] = a.ask(gf.Query, request{service: name}, site, operands, objectType)[0]
+	return a.handles[g]
 }
 
 // tagged returns the edge field that has a table's row at each edge's tag.
 func (a *abstractor) tagged(table value, g relation.Graph, site *expr.Site) value {
 	operands := []value{table}
 	if listed, ok := g.(*relation.Stored); ok {
-		operands = append(operands, a.array(listed.Tags, gftensor.Int32))
+		operands = append(operands, a.pass(rowsOf(gftensor.Int32), rt.Value{Buffer: listed.Tags}))
+	} else if found, ok := g.(expr.Found); ok && found.InList {
+		operands = append(operands, a.ask(gf.Query, request{service: service.Tags}, site, []value{a.handle(found, site)}, rowsOf(gftensor.Int32))...)
 	}
 	v := a.relationOp(gf.Tagged, site, operands...)
 	a.types[v] = a.types[table]
@@ -102,6 +156,6 @@ func (a *abstractor) tagged(table value, g relation.Graph, site *expr.Site) valu
 
 func (a *abstractor) relationOp(def *mlir.OpDef, site *expr.Site, operands ...value) value {
 	v := a.newValue(gftensor.Type{})
-	a.main.instrs = append(a.main.instrs, instr{relation: def.Name, operands: operands, results: []value{v}, site: site})
+	a.add(instr{relation: def.Name, operands: operands, results: []value{v}, site: site})
 	return v
 }

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -26,10 +27,18 @@ func sharesRows(step expr.Step, operand int) bool {
 func flippedFactors(steps []expr.Step, outputs []*expr.Node) map[*expr.Node]*expr.Node {
 	flipped := map[*expr.Node]*expr.Node{}
 	for _, step := range steps {
+		if step.Op == gftensor.Transpose && slices.Equal(step.Params.Axes, []int64{1, 0}) && step.Node.DType.IsFloat() {
+			flipped[step.Node] = step.Args[0]
+		}
+	}
+	for _, step := range steps {
 		needed := step.Args
 		switch {
-		case step.Op == gftensor.Transpose && slices.Equal(step.Params.Axes, []int64{1, 0}) && step.Node.DType.IsFloat():
-			flipped[step.Node] = step.Args[0]
+		case step.Compound != nil:
+			needed = step.Compound.Operands
+			for _, body := range step.Compound.Bodies {
+				needed = slices.Concat(needed, body.Results)
+			}
 		case step.Op == gftensor.Matmul && len(step.Args[1].Shape) == 2:
 			needed = needed[1:]
 		case step.Grad != nil:
@@ -90,7 +99,7 @@ func (a *abstractor) tensorOp(step expr.Step) {
 // scalar passes a number as an argument.
 func (a *abstractor) scalar(x expr.Number, d gftensor.DType) value {
 	n, err := x.Scalar(d)
-	if a.keep(nil, err); err != nil {
+	if a.err = cmp.Or(a.err, err); err != nil {
 		return a.newValue(gftensor.Type{DType: d})
 	}
 	return a.data(form{n, false})
@@ -101,7 +110,7 @@ func (a *abstractor) number(n int64) value { return a.scalar(expr.Int(n), gftens
 // one is part of the program's text, which spares a resample its division.
 func (a *abstractor) one() value {
 	v, p := a.newValue(gftensor.Type{DType: gftensor.Int64}), gftensor.Params{DType: gftensor.Int64, Value: gftensor.Whole(1)}
-	a.main.instrs = append(a.main.instrs, instr{op: gftensor.Constant, params: p, results: []value{v}})
+	a.add(instr{op: gftensor.Constant, params: p, results: []value{v}})
 	return v
 }
 
@@ -127,10 +136,7 @@ func (a *abstractor) concatRows(step expr.Step) value {
 // its indices, which makes it parallel and of linear time, and gives its gradient.
 func (a *abstractor) indexed(step expr.Step) value {
 	n, index := step.Node, step.Args[1]
-	graph := a.keep(step.Checks[0].Relation())
-	if a.err == nil && step.Op == gftensor.SegmentSum {
-		graph = a.keep(graph.Transpose())
-	}
+	graph := a.indexGraph(step)
 	if a.err != nil {
 		return a.newValue(n.Type)
 	}
@@ -151,7 +157,7 @@ func (a *abstractor) indexed(step expr.Step) value {
 	}
 	result := a.newValue(rows)
 	in := instr{apply: op, operands: []value{a.relation(graph, n.Site()), input}, results: []value{result}, site: n.Site()}
-	a.main.instrs = append(a.main.instrs, in)
+	a.add(in)
 	if step.Op == gftensor.SegmentSum || len(index.Shape) == 1 {
 		return result
 	}

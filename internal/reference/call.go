@@ -3,6 +3,7 @@ package reference
 import (
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/relation"
 )
@@ -32,7 +33,7 @@ func (f *frame) call(c *expr.Call) []*value {
 		}
 		b = block{}
 	}
-	graph, err := c.Graph.Listed()
+	graph, err := f.listed(c.Graph)
 	if err != nil {
 		panic(abort{err})
 	}
@@ -75,6 +76,10 @@ func widest(c *expr.Call) int {
 func (f *frame) runBlock(c *expr.Call, b block) []*value {
 	args := slices.Concat(f.rows(c.Src, b.src), f.rows(c.Dst, b.dst))
 	for i, field := range c.Edge {
+		if field.Name == expr.Position {
+			args = append(args, f.tabulate(len(b.id), func(e int) element { return gftensor.Whole(int64(b.id[e])) }))
+			continue
+		}
 		args = append(args, f.rows(c.Edge[i:i+1], map[bool][]int{false: b.id, true: b.tag}[field.Tagged])...)
 	}
 	messages := f.run(&c.Message, len(b.id), args)

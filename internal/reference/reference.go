@@ -32,17 +32,13 @@ func Evaluate(ctx context.Context, steps []expr.Step, outputs []*expr.Node) (buf
 		}
 	}()
 	top := &frame{tape: &tape{ctx: ctx}, lanes: 1, values: map[*expr.Node]*value{}}
+	top.order = orderOf(steps, map[*expr.Grad]int{})
 	top.program(expr.WithHistory(steps), outputs)
 	for _, step := range steps {
 		bytes += step.Node.Shape.Elements() * step.Node.DType.Bytes()
 	}
 	for _, output := range outputs {
-		data := top.get(output).data
-		result, err := expr.Generate(output.Type, func(i int64) element { return data[i] })
-		if err != nil {
-			return nil, 0, err
-		}
-		buffers = append(buffers, result.State().Data)
+		buffers = append(buffers, top.stored(output).State().Data)
 	}
 	return buffers, bytes, nil
 }
@@ -54,6 +50,10 @@ type frame struct {
 	lanes  int
 	values map[*expr.Node]*value
 	outer  *frame
+	// differentiated says that a gradient goes through the body that the frame runs.
+	differentiated bool
+	// stops are the arguments of that body and of those around it.
+	stops []*value
 }
 
 func (f *frame) get(n *expr.Node) *value {
@@ -90,7 +90,9 @@ func (f *frame) program(steps []expr.Step, outputs []*expr.Node) {
 		for _, n := range reads(step) {
 			lastUse[n] = i
 		}
-		if step.Grad != nil {
+	}
+	for _, step := range expr.Nested(steps) {
+		if step.Grad != nil && step.Begins() {
 			for _, forward := range step.Grad.Steps {
 				differentiated[forward.Def] = true
 			}
@@ -103,13 +105,15 @@ func (f *frame) program(steps []expr.Step, outputs []*expr.Node) {
 		if !step.Begins() {
 			continue
 		}
-		f.recording = differentiated[step.Def]
-		switch {
+		f.recording = f.differentiated || differentiated[step.Def]
+		switch f.check(step); {
+		case step.Compound != nil:
+			f.define(step.Siblings(), f.compound(step))
 		case step.Call != nil:
 			f.define(step.Siblings(), f.call(step.Call))
 		case step.Grad != nil:
 			g := step.Grad
-			f.define(step.Siblings(), f.gradients(f.getAll(g.Outputs), f.getAll(g.Cotangents), f.getAll(g.Inputs), g.Partial))
+			f.define(step.Siblings(), f.gradients(f.getAll(g.Outputs), f.getAll(g.Cotangents), f.getAll(g.Inputs), f.stopsOf(g)))
 		default:
 			f.define([]*expr.Node{step.Node}, []*value{f.tensorOp(step)})
 		}
@@ -121,18 +125,36 @@ func (f *frame) program(steps []expr.Step, outputs []*expr.Node) {
 	}
 }
 
-func reads(step expr.Step) []*expr.Node {
-	if step.Grad != nil {
-		return slices.Concat(step.Args, step.Grad.Inputs)
+// stopsOf returns the values from which a gradient does not flow on.
+func (f *frame) stopsOf(g *expr.Grad) []*value {
+	if g.Partial {
+		return append(f.getAll(g.Inputs), f.stops...)
 	}
-	return step.Args
+	return f.stops
+}
+
+func reads(step expr.Step) []*expr.Node {
+	nodes := step.Args
+	if step.Grad != nil {
+		return slices.Concat(nodes, step.Grad.Inputs)
+	} else if step.Compound == nil {
+		return nodes
+	}
+	for _, body := range step.Compound.Bodies {
+		for _, inner := range body.Steps {
+			nodes = slices.Concat(nodes, slices.DeleteFunc(slices.Clone(reads(inner)), func(n *expr.Node) bool { return n.Body() == body }))
+		}
+	}
+	return nodes
 }
 
 // define gives each node a value of its own, in its dtype. One that is run again
 // for the sake of a gradient keeps the elements that it already has.
 func (f *frame) define(nodes []*expr.Node, exact []*value) {
 	for i, n := range nodes {
-		if n.State().Data != nil {
+		if exact[i].graph != nil {
+			f.values[n] = exact[i]
+		} else if n.State().Data != nil {
 			f.values[n] = f.standingFor(exact[i], f.load(n).data)
 		} else {
 			f.values[n] = f.rounded(exact[i], n.DType)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/relation"
 	"github.com/graphfold/graphfold/internal/rt"
 )
 
@@ -22,6 +23,8 @@ type value struct {
 	// operands and pull are set if the value was recorded.
 	operands []*value
 	pull     pullback
+	// graph is set in what a search gives first.
+	graph relation.Graph
 }
 
 // A pullback turns the cotangent of a value into that of an operand, or nil for none.
@@ -32,6 +35,8 @@ type tape struct {
 	ctx       context.Context
 	serials   int
 	recording bool
+	// order is the highest of the program's gradients.
+	order int
 }
 
 // An abort is the panic that ends an evaluation with an error.
@@ -85,8 +90,8 @@ func (t *tape) rounded(x *value, d gftensor.DType) *value {
 	return t.standingFor(x, t.tabulate(len(x.data), func(i int) element { return round(x.data[i], d) }).data)
 }
 
-// gradients sweeps back from the outputs. If partial, nothing flows on from an input.
-func (t *tape) gradients(outputs, cotangents, inputs []*value, partial bool) []*value {
+// gradients sweeps back from the outputs. Nothing flows on from the stops.
+func (t *tape) gradients(outputs, cotangents, inputs, stops []*value) []*value {
 	wanted := make(map[*value]bool, len(inputs))
 	for _, input := range inputs {
 		wanted[input] = true
@@ -101,7 +106,7 @@ func (t *tape) gradients(outputs, cotangents, inputs []*value, partial bool) []*
 	for i, output := range outputs {
 		add(output, cotangents[i])
 	}
-	path, active := between(wanted, outputs, partial)
+	path, active := between(wanted, outputs, stops)
 	for _, v := range slices.Backward(path) {
 		for i, operand := range v.operands {
 			if sums[v] != nil && active[operand] {
@@ -125,11 +130,14 @@ func (t *tape) gradients(outputs, cotangents, inputs []*value, partial bool) []*
 
 // between returns, oldest first, the values that a sweep must pull back through,
 // and the set of those and the inputs.
-func between(inputs map[*value]bool, outputs []*value, partial bool) (path []*value, active map[*value]bool) {
+func between(inputs map[*value]bool, outputs, stops []*value) (path []*value, active map[*value]bool) {
 	seen := map[*value]bool{}
+	for _, v := range stops {
+		seen[v] = true
+	}
 	for unvisited := slices.Clone(outputs); len(unvisited) > 0; {
 		v := unvisited[len(unvisited)-1]
-		if unvisited = unvisited[:len(unvisited)-1]; !seen[v] && (!partial || !inputs[v]) {
+		if unvisited = unvisited[:len(unvisited)-1]; !seen[v] {
 			seen[v], path, unvisited = true, append(path, v), append(unvisited, v.operands...)
 		}
 	}

@@ -11,6 +11,7 @@ type Graph interface {
 	Sizes() (numSrc, numDst int64)
 	// Kind says how the edges are found.
 	Kind() string
+	Form() Form
 	// Reversed has every edge reversed, with its number and its tag. It is made once.
 	Reversed() (Graph, error)
 	// Degrees returns the number of edges into each destination, as int64, and lists none.
@@ -22,11 +23,7 @@ type Graph interface {
 
 // Numbered reports whether compiled code can tell the number of an edge without listing the graph.
 func Numbered(g Graph) bool {
-	switch g.(type) {
-	case *Stencil, *Radius:
-		return false
-	}
-	return true
+	return g.Form().Layout != OnGrid && g.Form().Layout != InCells
 }
 
 // Ordered reports whether compiled code visits a row in edge order without listing the graph.

@@ -21,7 +21,7 @@ type Outcome struct {
 
 // Run executes the plan on up to the given number of threads. A cancelled
 // context stops it at the end of the chunks that have begun.
-func (e *Executable) Run(ctx context.Context, args []Argument, threads int) (Outcome, error) {
+func (e *Executable) Run(ctx context.Context, args []Value, threads int) (Outcome, error) {
 	if len(args) != e.Plan.Arguments {
 		return Outcome{}, fmt.Errorf("the plan takes %d arguments, not %d", e.Plan.Arguments, len(args))
 	}
@@ -58,7 +58,7 @@ func (e *Executable) Run(ctx context.Context, args []Argument, threads int) (Out
 	return outcome, nil
 }
 
-func (e *Executable) launch(ctx context.Context, l *Launch, args []Argument, held []*Buffer, threads int) error {
+func (e *Executable) launch(ctx context.Context, l *Launch, args []Value, held []*Buffer, threads int) error {
 	slots := make([]uint64, 0, 5*len(l.Operands)+1)
 	for i := range l.Operands {
 		operand := &l.Operands[i]

@@ -72,13 +72,7 @@ type Size struct {
 	Args  []Size `json:"args,omitempty"`
 }
 
-// An Argument is a buffer with its leading size, or a size alone.
-type Argument struct {
-	Buffer *Buffer
-	Size   int64
-}
-
-func (s *Size) eval(args []Argument) int64 {
+func (s *Size) eval(args []Value) int64 {
 	switch s.Op {
 	case Constant:
 		return s.Value

@@ -106,7 +106,7 @@ func TestLaunchRefusesABufferOfTheWrongSize(t *testing.T) {
 		Rows: Size{Op: Constant, Value: 1}, Operands: []Operand{{Width: 4, Size: Size{Op: SizeOf}}},
 	}}}}
 	b, _ := Copy([]float32{1, 2, 3})
-	_, err := (&Executable{Plan: plan}).Run(context.Background(), []Argument{{Buffer: b, Size: 4}}, 1)
+	_, err := (&Executable{Plan: plan}).Run(context.Background(), []Value{{Buffer: b, Size: 4}}, 1)
 	if want := "kernel k expects 4 elements of 4 bytes in operand 0, which has 12 bytes"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
 	}

@@ -42,3 +42,13 @@ func (b Builder) If(condition mlir.Value, then func(b Builder)) {
 	then(inside)
 	inside.Do("scf.yield", nil)
 }
+
+// While creates a loop that carries values for as long as a condition on them holds, and returns their last state.
+func (b Builder) While(initial []mlir.Value, condition func(b Builder, carried []mlir.Value) mlir.Value, body func(b Builder, carried []mlir.Value) []mlir.Value) []mlir.Value {
+	types := mlir.TypesOf(initial)
+	loop := b.Create(mlir.OpSpec{Name: "scf.while", Operands: initial, Results: types, Regions: 2})
+	before, after := loop.Region(0).AddBlock(types...), loop.Region(1).AddBlock(types...)
+	b.In(before).Do("scf.condition", nil, append([]mlir.Value{condition(b.In(before), before.Arguments())}, before.Arguments()...)...)
+	b.In(after).Do("scf.yield", nil, body(b.In(after), after.Arguments())...)
+	return loop.Results()
+}

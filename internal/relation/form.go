@@ -1,0 +1,74 @@
+package relation
+
+import (
+	"github.com/graphfold/graphfold/internal/rt"
+)
+
+// A Layout is a way in which compiled code finds the edges of a row.
+type Layout int
+
+// The layouts.
+const (
+	InRows Layout = iota
+	InRanges
+	OnGrid
+	ByRank
+	InCells
+)
+
+// A Form is all that compiled code knows of a graph.
+type Form struct {
+	Layout Layout
+	// Wide says that the indices of rows, or the coordinates in cells, have 64 bits.
+	Wide bool
+	// Permuted says that rows or ranges have an array for the numbers of their edges.
+	Permuted bool
+	// Periodic says that cells have images.
+	Periodic   bool
+	Dimensions int64
+}
+
+func (g *Stored) Form() Form  { return Form{Layout: InRows, Wide: g.Wide, Permuted: g.Order != nil} }
+func (g *Ranges) Form() Form  { return Form{Layout: InRanges, Permuted: g.Origins != nil} }
+func (g *Stencil) Form() Form { return Form{Layout: OnGrid} }
+func (g *Ranked) Form() Form  { return Form{Layout: ByRank} }
+func (g *Radius) Form() Form {
+	return Form{Layout: InCells, Wide: g.Wide, Periodic: g.Index.Shifts != nil, Dimensions: g.Index.Dimensions}
+}
+
+// Operands returns the sizes and arrays that the op of a graph's layout takes.
+func Operands(graph Graph) (values []rt.Value, err error) {
+	with := func(sizes []int64, arrays ...*rt.Buffer) {
+		for _, size := range sizes {
+			values = append(values, rt.Value{Size: size})
+		}
+		for _, array := range arrays {
+			if array != nil {
+				values = append(values, rt.Value{Buffer: array})
+			}
+		}
+	}
+	switch g := graph.(type) {
+	case *Stored:
+		with([]int64{g.NumSrc}, g.Offsets, g.Sources, g.Order)
+	case *Ranges:
+		with([]int64{g.NumEdges}, g.Firsts, g.Offsets, g.Origins)
+	case *Stencil:
+		with(nil, g.Classes, g.Offsets, g.Deltas, g.Taps)
+	case *Ranked:
+		with([]int64{g.NumDst, g.K}, g.Sources)
+	case *Radius:
+		x := g.Index
+		cutoff, err := rt.Copy([]float32{float32(x.SquaredCutoff)})
+		if g.Wide {
+			cutoff, err = rt.Copy([]float64{x.SquaredCutoff})
+		}
+		if err != nil {
+			return nil, err
+		}
+		with([]int64{x.Capacity}, cutoff, x.Rows, x.Work, x.Groups, x.RunOffsets, x.Centres, x.Sources, x.Runs, x.Coordinates, x.Shifts, x.Tags)
+		// Each thread copies the candidates of a row, with their shifts and four numbers, into scratch.
+		return values, rt.CheckFits(x.Capacity * (2*x.Dimensions*cutoff.Size() + 16))
+	}
+	return values, nil
+}
