@@ -106,8 +106,9 @@ func forHost(err error) error {
 	}
 	e := &Exception{Class: RuntimeError, Message: err.Error()}
 	if mistake, ok := err.(*fold.Error); ok {
-		// Indices that had to be computed are checked at a later line than the one that used them.
-		if e.Message = mistake.Message; mistake.Kind == fold.ErrIndex && mistake.File != "" && !strings.HasSuffix(mistake.File, ".go") {
+		// Indices that had to be computed, and the limits of loops, are checked at a later line than the one that used them.
+		late := mistake.Kind == fold.ErrIndex || mistake.Kind == fold.ErrRuntime
+		if e.Message = mistake.Message; late && mistake.File != "" && !strings.HasSuffix(mistake.File, ".go") {
 			e.Message = mistake.Error()
 		}
 	}

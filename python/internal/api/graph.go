@@ -29,7 +29,7 @@ func graphMembers() []*Function {
 	return []*Function{
 		property("num_src", "int", "The number of sources.", func(g *fold.Graph) Value { return g.NumSrc() }),
 		property("num_dst", "int", "The number of destinations.", func(g *fold.Graph) Value { return g.NumDst() }),
-		property("num_edges", "int", "The number of edges.", func(g *fold.Graph) Value { return g.NumEdges() }),
+		property("num_edges", "int", "The number of edges.", func(g *fold.Graph) Value { return must(g.CountEdges()) }),
 		method("in_degree(self) -> Tensor", "The number of edges into each destination.",
 			func(g *fold.Graph) Value { return g.InDegree() }),
 		method("out_degree(self) -> Tensor", "The number of edges out of each source.",

@@ -16,7 +16,7 @@ func modules() []*Module {
 			Name: "graphfold", Doc: "A compiler for message passing on graphs.",
 			Constants: append(dtypeConstants(), Constant{"__version__", "str", version.Number}),
 			Classes:   []*Class{dtypeClass(), tensorClass(), graphClass(), fieldsClass()},
-			Functions: slices.Concat(makers(), randomMakers(), pointwiseFunctions(), readFunctions(), arrayFiles()),
+			Functions: slices.Concat(makers(), randomMakers(), pointwiseFunctions(), readFunctions(), loopFunctions(), arrayFiles()),
 			Sources: []Source{
 				source("module"), source("reducers", "Reducer", "sum", "mean", "max", "min", "prod", "online_softmax"),
 				source("passing", "MessagePassing"), source("jit", "jit"),

@@ -18,7 +18,7 @@ const (
 
 const printOpening = "tensor("
 
-// show is a tensor's repr. It computes the value, unless the tensor is symbolic and has none.
+// show is a tensor's repr. It computes the value, unless the tensor is symbolic or carried and has none.
 func (s *Session) show(t *fold.Tensor) string {
 	p := printer{shape: t.Shape(), dtype: t.DType()}
 	p.abridged = product(p.shape) > maxPrinted
@@ -27,17 +27,19 @@ func (s *Session) show(t *fold.Tensor) string {
 	switch {
 	case t.Symbolic():
 		p.WriteString("<of one edge or node>")
+	case t.Carried():
+		p.WriteString("<of one step of a loop>")
 	case empty:
 		p.WriteString("[]")
 	default:
 		p.element = s.elements(t)
 		p.block(0, 0)
 	}
-	if t.Symbolic() || empty || p.abridged {
+	if t.Symbolic() || t.Carried() || empty || p.abridged {
 		p.WriteString(", shape=" + showShape(p.shape))
 	}
 	p.WriteString(", dtype=" + p.dtype.String())
-	if t.Tracked() {
+	if t.Tracked() && !t.Carried() {
 		p.WriteString(", requires_grad=True")
 	}
 	return p.String() + ")"

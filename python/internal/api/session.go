@@ -18,7 +18,7 @@ type Session struct {
 	dtypes  map[fold.DType]*Instance
 	// random gives the draws that have no seed.
 	random *fold.Stream
-	// recording is the context of the jitted function that is running, or nil.
+	// recording is the context of the jitted function or the body that is being recorded, or nil.
 	recording context.Context
 }
 

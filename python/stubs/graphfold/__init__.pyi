@@ -530,6 +530,12 @@ def stack(tensors: Sequence[Tensor], axis: int = 0, *, dim: int | None = None) -
 def realize(*tensors: Tensor) -> tuple[Tensor, ...]:
     """Computes several tensors in one program, and returns them."""
 
+def repeat(initial: Any, body: Any, iterations: int) -> Any:
+    """The state after so many steps of body(*state), which is recorded once."""
+
+def while_loop(initial: Any, condition: Any, body: Any, max_iterations: int, on_limit: str = "error") -> Any:
+    """Repeats body(*state) while condition(*state) holds; on_limit is "error" or "stop"."""
+
 def load(path: str) -> Any:
     """A tensor from a .npy or Matrix Market file; a dict from a .npz file."""
 
