@@ -54,8 +54,16 @@ func (w workload) instantiate(ctx context.Context) (in *instance, err error) {
 		}
 		in.names, in.inputs[spec.name] = append(in.names, spec.name), t
 	}
-	in.graph, err = fold.FromCSR(in.offsets, in.sources)
-	return in, err
+	if in.graph, err = fold.FromCSR(in.offsets, in.sources); err != nil || w.model.prepare == nil {
+		return in, err
+	}
+	for name, t := range w.model.prepare(in.graph) {
+		if err := t.Realize(ctx); err != nil {
+			return nil, err
+		}
+		in.inputs[name] = t
+	}
+	return in, nil
 }
 
 // call is what is timed: the public call, on a fresh expression, up to realized results.

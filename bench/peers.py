@@ -45,27 +45,53 @@ def mkl(name: str, *args: Any) -> None:
         raise RuntimeError(f"{name} gave the status {status}")
 
 
-def mkl_product(offsets: Any, sources: Any, w: Any, x: Any) -> Peer:
-    """MKL's sparse product after its inspection, into a result that it need not allocate."""
-    rows, width = len(offsets) - 1, x.size // len(x)
-    out = on_huge_pages(np.zeros((rows, *x.shape[1:]), np.float32))
-    matrix, kind = ctypes.c_void_p(), Description(GENERAL, 0, 0)
-    one, zero = ctypes.c_float(1), ctypes.c_float(0)
-    mkl("mkl_sparse_s_create_csr", ctypes.byref(matrix), 0, rows, len(x), offsets, offsets[1:], sources, w)
-    if x.ndim == 1:
-        mkl("mkl_sparse_set_mv_hint", matrix, NON_TRANSPOSE, kind, 10_000)
-    else:
-        mkl("mkl_sparse_set_mm_hint", matrix, NON_TRANSPOSE, kind, ROW_MAJOR, width, 10_000)
-    mkl("mkl_sparse_optimize", matrix)
+class MklProduct:
+    """MKL's sparse product with arrays like the given one, after its inspection."""
 
-    def run() -> Any:
-        if x.ndim == 1:
-            mkl("mkl_sparse_s_mv", NON_TRANSPOSE, one, matrix, kind, x, zero, out)
+    def __init__(self, offsets: Any, sources: Any, w: Any, like: Any) -> None:
+        self.arrays = offsets, offsets[1:], sources, w  # MKL keeps only their addresses.
+        self.matrix, self.kind = ctypes.c_void_p(), Description(GENERAL, 0, 0)
+        self.width = like.size // len(like)
+        mkl("mkl_sparse_s_create_csr", ctypes.byref(self.matrix), 0, len(offsets) - 1, len(like), *self.arrays)
+        if like.ndim == 1:
+            mkl("mkl_sparse_set_mv_hint", self.matrix, NON_TRANSPOSE, self.kind, 10_000)
         else:
-            mkl("mkl_sparse_s_mm", NON_TRANSPOSE, one, matrix, kind, ROW_MAJOR, x, width, width, zero, out, width)
-        return [out]
+            mkl("mkl_sparse_set_mm_hint", self.matrix, NON_TRANSPOSE, self.kind, ROW_MAJOR, self.width, 10_000)
+        mkl("mkl_sparse_optimize", self.matrix)
 
-    return run
+    def __call__(self, x: Any, out: Any) -> Any:
+        left, zero, width = (NON_TRANSPOSE, ctypes.c_float(1), self.matrix, self.kind), ctypes.c_float(0), self.width
+        if x.ndim == 1:
+            mkl("mkl_sparse_s_mv", *left, x, zero, out)
+        else:
+            mkl("mkl_sparse_s_mm", *left, ROW_MAJOR, x, width, width, zero, out, width)
+        return out
+
+
+def mkl_peer(offsets: Any, sources: Any, w: Any, x: Any) -> Peer:
+    multiply = MklProduct(offsets, sources, w, x)
+    out = on_huge_pages(np.zeros((len(offsets) - 1, *x.shape[1:]), np.float32))
+    return lambda: [multiply(x, out)]
+
+
+def pagerank_peers(offsets: Any, sources: Any, start: Any) -> dict[str, Peer]:
+    """The damping and the degrees are in the matrix beforehand, and the dead ends are listed."""
+    damping, steps = 0.85, 20
+    degree = np.bincount(sources, minlength=len(start))
+    dead_ends = np.flatnonzero(degree == 0)
+    multiply = MklProduct(offsets, sources, on_huge_pages((damping / degree[sources]).astype(np.float32)), start)
+    buffers = on_huge_pages(start), on_huge_pages(start)
+
+    def run(view: Callable[[Any], Any]) -> Any:
+        rank, following = buffers
+        np.multiply(start, 2, out=rank)
+        for _ in range(steps):
+            scores = view(multiply(rank, following))
+            scores += 1 - damping + damping * float(rank[dead_ends].sum()) / len(rank)
+            rank, following = following, rank
+        return [rank]
+
+    return {"MKL and NumPy": lambda: run(np.asarray), "MKL and PyTorch": lambda: run(torch.from_numpy)}
 
 
 def sparse_peers(reducer: str, arrays: list[Any]) -> dict[str, Peer]:
@@ -75,7 +101,7 @@ def sparse_peers(reducer: str, arrays: list[Any]) -> dict[str, Peer]:
     peers: dict[str, Peer] = {"torch.sparse, reduce": lambda: [torch.sparse.mm(matrix, columns, reduce=reduce)]}
     if reducer == "sum":
         peers["torch.sparse"] = lambda: [matrix @ x]
-        peers["MKL"] = mkl_product(*arrays)
+        peers["MKL"] = mkl_peer(*arrays)
     return peers
 
 
@@ -147,6 +173,8 @@ def prepare(folder: Path, model: str, train: bool) -> dict[str, Peer]:
     peers: dict[str, Peer]
     if model == "matmul":
         peers = {"PyTorch": lambda: [torch.from_numpy(arrays[2]) @ torch.from_numpy(arrays[3])]}
+    elif model == "pagerank":
+        peers = pagerank_peers(*arrays)
     elif model == "causal":
         peers = {"PyTorch SDPA": causal_peer(arrays[2:])}
     elif model in ("radius", "knn"):

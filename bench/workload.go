@@ -31,6 +31,7 @@ var workloads = []workload{
 	{name: "radius-large", model: nearby("radius", 8*nodes)},
 	{name: "knn", model: nearby("knn", nodes), target: 3},
 	{name: "knn-large", model: nearby("knn", 8*nodes)},
+	{name: "pagerank", nodes: 8 * nodes, skewed: true, model: pagerank, target: 1},
 	{name: "causal", model: causal},
 	{name: "mlp", nodes: nodes, model: mlp},
 	{name: "mlp-train", nodes: nodes, model: mlp, train: true},
@@ -47,8 +48,10 @@ var workloads = []workload{
 type model struct {
 	name string
 	// found counts the edges that a search lists.
-	found   int
-	inputs  func(nodes, edges int) []input
+	found  int
+	inputs func(nodes, edges int) []input
+	// prepare, if set, gives further inputs that follow from the graph alone, and so are not timed.
+	prepare func(graph *fold.Graph) fold.Data
 	forward func(ctx context.Context, graph *fold.Graph, in fold.Data) (*fold.Tensor, error)
 }
 
