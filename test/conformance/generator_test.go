@@ -17,6 +17,8 @@ type generator struct {
 	leaves, integers []tensor
 	// down and up are matrices of shape [W, 7] and [7, W], and kind names a row of up.
 	down, up, kind tensor
+	// seeded keeps draws the same at every step of a loop.
+	seeded bool
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
@@ -63,7 +65,12 @@ func (g *generator) float(depth int, exact bool) tensor {
 		func() tensor { return fold.Stack([]tensor{wide(first()), wide(other())}, 0).T().Min(fold.Along(1)) },
 		func() tensor { return first().Sub(g.up.Gather(g.kind)) },
 		func() tensor { return first().Add(other().Detach()) },
-		func() tensor { return nn.Dropout(wide(first()), 0.25, fold.NewStream(g.Uint64())) },
+		func() tensor {
+			if g.seeded {
+				return first().Mul(fold.Rand(g.dtype, g.Uint64(), width))
+			}
+			return nn.Dropout(wide(first()), 0.25, fold.NewStream(g.Uint64()))
+		},
 	}
 	if !exact {
 		choices = append(choices,

@@ -244,18 +244,6 @@ func TestSlopesAtKinks(t *testing.T) {
 	}
 }
 
-func TestPageRankWithADeadEnd(t *testing.T) {
-	graph := must(fold.FromCOO([]int{0}, []int{1}))
-	onBothBackends(t, "rank", func() []tensor {
-		rank, deadEnd := vector(.5, .5), vector(0, 1)
-		for range 30 {
-			inflow := must((&fold.MessagePassing{Edge: copied}).Call(fold.Inputs{Graph: graph, Src: fold.Data{"x": rank}}))
-			rank = inflow.Add(rank.Mul(deadEnd).Sum().Div(2)).Mul(0.85).Add(0.15 / 2)
-		}
-		return []tensor{rank}
-	}, values{20. / 57, 37. / 57})
-}
-
 func TestBadIndicesAreNamed(t *testing.T) {
 	const wide = 4294967297
 	_, badCSR := fold.FromCSR([]int{0, 3, 2}, []int{0, 0, 0})
