@@ -131,7 +131,7 @@ func BlockParent(b Block) Op {
 func FirstOp(b Block) Op { return C.mlirBlockGetFirstOperation(b) }
 
 // Terminator returns a block's last op if it is a terminator, and otherwise null.
-func Terminator(b Block) Op { return C.mlirBlockGetTerminator(b) }
+func Terminator(b Block) Op { return C.gfBlockTerminator(b) }
 
 // NumArguments counts a block's arguments.
 func NumArguments(b Block) int { return int(C.mlirBlockGetNumArguments(b)) }

@@ -142,6 +142,7 @@ func TestUpstreamTraits(t *testing.T) {
 		find(m, "arith.addf").Has(mlir.Terminator),
 		find(m, "func.func").Has(mlir.Symbol | mlir.IsolatedFromAbove),
 	}, []bool{true, true, false, true})
+	equal(t, find(m, "arith.addf").Block().Terminator().Name(), "func.return")
 }
 
 func TestMisusePanics(t *testing.T) {

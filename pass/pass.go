@@ -21,12 +21,14 @@ import (
 const PackedSuffix = cpu.PackedSuffix
 
 var passes = []mlir.Pass{
-	vjp.Pass, transform.DropGradientMarks, transform.ResolveRowCounts, transform.FuseCompatibleApplies,
+	vjp.Pass, transform.DropGradientMarks, transform.ResolveRowCounts, transform.PruneLoops, transform.FuseCompatibleApplies,
 	transform.DomainToIter, transform.HoistRowInvariants, transform.HoistParameterWork, transform.TensorToIter,
 	transform.PruneTraversals, transform.FuseTraversals,
 	transform.IterToKernel, transform.CutStages, transform.SelectSchedule,
 	cpu.TensorToCPU, elementary.ExpandMath, cpu.PackArguments,
 }
+
+const hoistFromLoops = "loop-invariant-code-motion"
 
 // A stage is a form of the program, with the passes that lead there from the one before.
 type stage struct {
@@ -39,12 +41,13 @@ func stages(vectorBits string) []stage {
 		{"domain", nil},
 		{"iter", []string{
 			// Gradients go first: merging or folding an input would lose its gradient.
-			vjp.Pass.Name, transform.DropGradientMarks.Name, transform.ResolveRowCounts.Name,
+			vjp.Pass.Name, transform.DropGradientMarks.Name, transform.ResolveRowCounts.Name, transform.PruneLoops.Name,
 			// Merging equal ops next keeps them out of different traversals.
-			"canonicalize", "cse", transform.FuseCompatibleApplies.Name,
+			"canonicalize", hoistFromLoops, "cse", transform.FuseCompatibleApplies.Name,
 			// Applies go before tensor ops: the tensors that they read must not be fused away.
 			transform.DomainToIter.Name, transform.HoistRowInvariants.Name, transform.HoistParameterWork.Name,
-			transform.PruneTraversals.Name, "canonicalize", "cse", transform.TensorToIter.Name,
+			// What a loop need not repeat leaves it before fusion ties that to what it must.
+			transform.PruneTraversals.Name, "canonicalize", hoistFromLoops, "cse", transform.TensorToIter.Name,
 			// Spaces must have merged for their traversals to, and fusion leaves results unused.
 			"cse", transform.FuseTraversals.Name, "cse", transform.PruneTraversals.Name,
 			"canonicalize", "cse", "symbol-dce",
@@ -57,7 +60,7 @@ func stages(vectorBits string) []stage {
 		{"cpu", []string{cpu.TensorToCPU.Name, elementary.ExpandMath.Name, "cse"}},
 		{"llvm", []string{
 			// What LLVM has no intrinsic for is left over for the C library.
-			"convert-scf-to-cf", "convert-math-to-llvm", "convert-math-to-libm", "convert-vector-to-llvm",
+			"convert-bufferization-to-memref", "convert-scf-to-cf", "convert-math-to-llvm", "convert-math-to-libm", "convert-vector-to-llvm",
 			"finalize-memref-to-llvm", "convert-func-to-llvm", "convert-arith-to-llvm", "convert-cf-to-llvm",
 			"convert-ub-to-llvm", "reconcile-unrealized-casts", cpu.PackArguments.Name,
 		}},

@@ -98,8 +98,8 @@ var (
 		Traits:   mlir.Pure,
 	}
 	Pop = &mlir.OpDef{
-		Name: "gf.pop", Doc: "The stack without its top value, and that value, in the type that it was pushed with.",
-		Operands: []mlir.ValueDef{{Name: "stack", Type: StackType.Constraint()}},
+		Name: "gf.pop", Doc: "The stack without its top value, and that value, in the type that it was pushed with. rows is its count of rows, if that is known.",
+		Operands: []mlir.ValueDef{{Name: "stack", Type: StackType.Constraint()}, {Name: "rows", Type: mlir.AnyIndex, Optional: true}},
 		Results:  []mlir.ValueDef{{Name: "rest", Type: StackType.Constraint()}, {Name: "value", Type: anArray}},
 		Traits:   mlir.Pure,
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/graphfold/graphfold/dialect"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/internal/rt"
+	"github.com/graphfold/graphfold/internal/service"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass"
 )
@@ -119,7 +120,7 @@ func (j Job) Compile() (*Code, error) {
 		if err != nil {
 			return nil, err
 		}
-		code := &Code{rt.Executable{Plan: plan}}
+		code := &Code{rt.Executable{Plan: plan, Services: service.All}}
 		if len(plan.Kernels) == 0 {
 			return code, nil
 		}

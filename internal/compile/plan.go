@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/rt"
@@ -8,7 +9,7 @@ import (
 	"github.com/graphfold/graphfold/pass"
 )
 
-// A view is a memref of the host function: a buffer of the plan, with a shape.
+// A view is a memref of the host function: the slot of a buffer, with a shape.
 type view struct {
 	buffer int
 	gftensor.Type
@@ -27,91 +28,129 @@ func (v view) elements(units int64) rt.Size {
 }
 
 type planner struct {
-	plan  *rt.Plan
-	sizes map[mlir.Value]rt.Size
-	views map[mlir.Value]view
+	plan *rt.Plan
+	// steps is where the next one goes.
+	steps *[]rt.Step
+	// sizes has the numbers and bools, views the memrefs, and objects the slots of all else.
+	sizes   map[mlir.Value]rt.Size
+	views   map[mlir.Value]view
+	objects map[mlir.Value]int
 }
-
-var sizeOps = map[string]rt.SizeOp{"arith.addi": rt.Sum, "arith.muli": rt.Product, "arith.divsi": rt.Quotient}
 
 // extractPlan restates the host function, at the cpu stage, as data.
 func extractPlan(main mlir.Operation) (*rt.Plan, error) {
 	body := main.Region(0).First()
-	p := planner{&rt.Plan{Arguments: body.NumArguments(), Buffers: body.NumArguments()}, map[mlir.Value]rt.Size{}, map[mlir.Value]view{}}
-	for i, arg := range body.Arguments() {
-		size := rt.Size{Op: rt.SizeOf, Value: int64(i)}
-		if held, ok := gfkernel.Held(arg.Type()); ok {
-			p.views[arg] = view{i, held, size}
-		} else if arg.Type().IsIndex() {
-			p.sizes[arg] = size
-		} else {
+	p := planner{plan: &rt.Plan{Arguments: body.NumArguments()}, sizes: map[mlir.Value]rt.Size{}, views: map[mlir.Value]view{}, objects: map[mlir.Value]int{}}
+	for _, arg := range body.Arguments() {
+		if _, ok := gfkernel.Held(arg.Type()); !ok && !arg.Type().IsIndex() {
 			return nil, main.Errorf("takes a %s, which is neither a buffer nor a size", arg.Type())
 		}
+		p.newSlot(arg)
 	}
-	for _, op := range body.Operations() {
-		if !p.add(op) {
-			return nil, op.Errorf("cannot be part of a plan")
+	if err := p.block(body, &p.plan.Steps); err != nil {
+		return nil, err
+	}
+	for _, result := range body.Terminator().Operands() {
+		v, ok := p.views[result]
+		if !ok {
+			return nil, body.Terminator().Errorf("cannot be part of a plan")
 		}
+		p.plan.Results = append(p.plan.Results, v.buffer)
 	}
 	return p.plan, nil
 }
 
+// newSlot gives some values one slot, from which they also take any size.
+func (p *planner) newSlot(values ...mlir.Value) int {
+	slot := p.plan.Slots
+	p.plan.Slots++
+	size := rt.Size{Op: rt.SizeOf, Value: int64(slot)}
+	for _, v := range values {
+		if held, ok := gfkernel.Held(v.Type()); ok {
+			p.views[v] = view{slot, held, size}
+		} else if isNumber(v) {
+			p.sizes[v] = size
+		} else {
+			p.objects[v] = slot
+		}
+	}
+	return slot
+}
+
+func (p *planner) emit(step rt.Step) { *p.steps = append(*p.steps, step) }
+
+// block plans all but the terminator.
+func (p *planner) block(block mlir.Block, steps *[]rt.Step) error {
+	defer func(outer *[]rt.Step) { p.steps = outer }(p.steps)
+	p.steps = steps
+	for op := block.First(); op != block.Terminator(); op = op.Next() {
+		if op.Is("scf.for") || op.Is("scf.while") {
+			if err := p.loop(op); err != nil {
+				return err
+			}
+		} else if !p.add(op) {
+			return op.Errorf("cannot be part of a plan")
+		}
+	}
+	return nil
+}
+
 // add reports whether it knows the op.
 func (p *planner) add(op mlir.Operation) bool {
-	if op.NumResults() == 1 && op.Result(0).Type().IsIndex() {
-		size, ok := p.size(op)
-		p.sizes[op.Result(0)] = size
-		return ok
-	}
 	switch op.Name() {
 	case "memref.alloc":
-		v, ok := p.view(op.Result(0), p.plan.Buffers, op.Operands())
-		p.plan.Buffers++
-		p.plan.Steps = append(p.plan.Steps, rt.Step{Allocate: &rt.Allocate{Buffer: v.buffer, Bytes: v.elements(v.DType.Bytes())}})
+		v, ok := p.view(op.Result(0), p.newSlot(), op.Operands())
+		p.emit(rt.Step{Allocate: &rt.Allocate{Slot: v.buffer, Bytes: v.elements(v.DType.Bytes())}})
 		return ok
 	case "memref.reinterpret_cast":
 		source, size := p.views[op.Operand(0)], op.Operands()[1:]
 		_, ok := p.view(op.Result(0), source.buffer, size)
 		return ok
 	case "memref.dealloc":
-		p.plan.Steps = append(p.plan.Steps, rt.Step{Free: &rt.Free{Buffer: p.views[op.Operand(0)].buffer}})
+		p.emit(rt.Step{Free: &rt.Free{Slot: p.views[op.Operand(0)].buffer}})
+	case "bufferization.clone":
+		p.emit(rt.Step{Share: new(p.move(op.Operand(0), p.newSlot(op.Result(0))))})
+	case "memref.load":
+		p.emit(rt.Step{ReadFlag: new(p.move(op.Operand(0), p.newSlot(op.Result(0))))})
+		return op.NumOperands() == 1 && p.views[op.Operand(0)].DType == gftensor.Bool
 	case "func.call":
 		return p.launch(op)
-	case "func.return":
-		for _, result := range op.Operands() {
-			v, ok := p.views[result]
-			if !ok {
-				return false
-			}
-			p.plan.Results = append(p.plan.Results, v.buffer)
-		}
+	case gf.NewStack.Name:
+		p.emit(rt.Step{Move: &rt.Move{To: p.newSlot(op.Result(0)), From: rt.NoSlot, Size: constant(0)}})
+	case gf.Push.Name:
+		p.emit(rt.Step{Push: &rt.Push{Onto: p.objects[op.Operand(0)], Move: p.move(op.Operand(1), p.newSlot(op.Result(0)))}})
+	case gf.Pop.Name:
+		p.emit(rt.Step{Pop: &rt.Pop{From: p.objects[op.Operand(0)], Rest: p.newSlot(op.Result(0)), To: p.newSlot(op.Result(1))}})
+	case gf.Query.Name, gf.Require.Name:
+		p.ask(op)
 	default:
-		return false
+		if op.NumResults() != 1 || !isNumber(op.Result(0)) {
+			return false
+		}
+		size, ok := p.size(op)
+		p.sizes[op.Result(0)] = size
+		return ok
 	}
 	return true
 }
 
-func (p *planner) size(op mlir.Operation) (rt.Size, bool) {
-	switch kind, isArithmetic := sizeOps[op.Name()]; {
-	case isArithmetic:
-		return rt.Size{Op: kind, Args: []rt.Size{p.sizes[op.Operand(0)], p.sizes[op.Operand(1)]}}, true
-	case op.Is("arith.constant"):
-		return constant(op.Attr("value").Int()), true
-	case op.Is("memref.dim"):
-		v, axis := p.views[op.Operand(0)], p.sizes[op.Operand(1)]
-		return v.rows, v.Shape.IsDynamic() && axis.Op == rt.Constant && axis.Value == 0
-	}
-	return rt.Size{}, false
-}
-
 func (p *planner) view(memref mlir.Value, buffer int, size []mlir.Value) (view, bool) {
 	held, ok := gfkernel.Held(memref.Type())
-	v := view{buffer: buffer, Type: held}
+	v := view{buffer: buffer, Type: held, rows: constant(0)}
 	if len(size) > 0 {
 		v.rows = p.sizes[size[0]]
 	}
 	p.views[memref] = v
 	return v, ok && held.Shape.IsDynamic() == (len(size) == 1)
+}
+
+func (p *planner) operand(v mlir.Value) rt.Operand {
+	if buffer, ok := p.views[v]; ok {
+		return rt.Operand{Slot: buffer.buffer, Width: buffer.DType.Bytes(), Size: buffer.elements(1)}
+	} else if slot, ok := p.objects[v]; ok {
+		return rt.Operand{Slot: slot, Size: constant(0)}
+	}
+	return rt.Operand{Slot: rt.NoSlot, Size: p.sizes[v]}
 }
 
 func (p *planner) launch(call mlir.Operation) bool {
@@ -121,11 +160,7 @@ func (p *planner) launch(call mlir.Operation) bool {
 	}
 	l := &rt.Launch{Kernel: len(p.plan.Kernels), Rows: p.sizes[call.Operand(1)], Work: work.Int()}
 	for _, operand := range call.Operands()[2:] {
-		if v, isBuffer := p.views[operand]; isBuffer {
-			l.Operands = append(l.Operands, rt.Operand{Buffer: v.buffer, Width: v.DType.Bytes(), Size: v.elements(1)})
-		} else {
-			l.Operands = append(l.Operands, rt.Operand{Size: p.sizes[operand]})
-		}
+		l.Operands = append(l.Operands, p.operand(operand))
 	}
 	if balance := call.Attr(gfkernel.BalanceAttr); balance.IsInt() {
 		l.Offsets = &l.Operands[balance.Int()-2]
@@ -139,6 +174,6 @@ func (p *planner) launch(call mlir.Operation) bool {
 		l.Group = new(constant(tile.Int()))
 	}
 	p.plan.Kernels = append(p.plan.Kernels, call.Attr("callee").Symbol()+pass.PackedSuffix)
-	p.plan.Steps = append(p.plan.Steps, rt.Step{Launch: l})
+	p.emit(rt.Step{Launch: l})
 	return true
 }

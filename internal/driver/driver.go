@@ -4,11 +4,13 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/graphfold/graphfold/internal/compile"
 	"github.com/graphfold/graphfold/internal/expr"
+	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/program"
 	"github.com/graphfold/graphfold/internal/reference"
 	"github.com/graphfold/graphfold/internal/rt"
@@ -126,7 +128,18 @@ func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Value) 
 	outcome, err := code.Run(ctx, arguments, s.Threads)
 	run.Backend, run.CacheHit, run.RunTime = CompiledBackend, hit, time.Since(start)
 	run.Kernels, run.PeakBytes = code.Kernels(), outcome.PeakBytes
+	if failure := (*rt.ServiceError)(nil); errors.As(err, &failure) {
+		err = placedAt(run.program.Place(failure.Place), failure.Err)
+	}
 	return outcome.Results, err
+}
+
+// placedAt gives a mistake the place in the user's source that caused it.
+func placedAt(site *expr.Site, err error) error {
+	if mistake := (*fault.Error)(nil); errors.As(err, &mistake) {
+		mistake.File, mistake.Line = site.Position()
+	}
+	return err
 }
 
 func (r *Run) job() compile.Job { return compile.Job{Source: r.program.Emit, CPU: r.cpu} }

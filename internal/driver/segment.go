@@ -1,11 +1,10 @@
 package driver
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 
 	"github.com/graphfold/graphfold/internal/expr"
-	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/program"
 	"github.com/graphfold/graphfold/internal/rt"
 )
@@ -106,11 +105,8 @@ func segments(roots []*expr.Node) []segment {
 func (s segment) abstract() (*program.Program, []rt.Value, error) {
 	for _, step := range s.steps {
 		for _, check := range step.Checks {
-			if mistake := (*fault.Error)(nil); errors.As(check.Verify(), &mistake) {
-				if mistake.File, mistake.Line = check.Site.Position(); check.Site == nil {
-					mistake.File, mistake.Line = step.Node.Site().Position()
-				}
-				return nil, nil, mistake
+			if err := check.Verify(); err != nil {
+				return nil, nil, placedAt(cmp.Or(check.Site, step.Node.Site()), err)
 			}
 		}
 	}

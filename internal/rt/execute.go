@@ -8,8 +8,9 @@ import (
 
 // An Executable is a plan with the code of its kernels.
 type Executable struct {
-	Plan    *Plan
-	Kernels []Kernel // in the order of Plan.Kernels
+	Plan     *Plan
+	Kernels  []Kernel // in the order of Plan.Kernels
+	Services map[string]Service
 }
 
 // An Outcome is what one run gives.
@@ -17,6 +18,31 @@ type Outcome struct {
 	Results []*Buffer
 	// PeakBytes is the most that the run held at once, arguments aside.
 	PeakBytes int64
+	// Allocations counts the buffers that it took from outside itself.
+	Allocations int
+}
+
+// A slot is a value of a run.
+type slot struct {
+	Value
+	// users counts the slots and stacks that have a buffer of the run's own. It is nil for any other.
+	users *int
+}
+
+// A stack is its top; nil is the empty one.
+type stack struct {
+	top   slot
+	below *stack
+}
+
+type run struct {
+	*Executable
+	ctx     context.Context
+	threads int
+	slots   []slot
+	// moving holds the values of a list of moves.
+	moving []slot
+	memory
 }
 
 // Run executes the plan on up to the given number of threads. A cancelled
@@ -25,80 +51,116 @@ func (e *Executable) Run(ctx context.Context, args []Value, threads int) (Outcom
 	if len(args) != e.Plan.Arguments {
 		return Outcome{}, fmt.Errorf("the plan takes %d arguments, not %d", e.Plan.Arguments, len(args))
 	}
-	held := make([]*Buffer, e.Plan.Buffers)
+	r := &run{Executable: e, ctx: ctx, threads: threads, slots: make([]slot, e.Plan.Slots)}
 	for i, arg := range args {
-		held[i] = arg.Buffer
+		r.slots[i].Value = arg
 	}
-	defer runtime.KeepAlive(held)
-	defer runtime.KeepAlive(e) // Its owner may free the code once it is unreachable.
-	var outcome Outcome
-	var live int64
-	for _, step := range e.Plan.Steps {
-		switch {
-		case step.Allocate != nil:
-			b, err := Alloc(step.Allocate.Bytes.eval(args))
-			if err != nil {
-				return Outcome{}, err
-			}
-			held[step.Allocate.Buffer] = b
-			live += b.Size()
-			outcome.PeakBytes = max(outcome.PeakBytes, live)
-		case step.Free != nil:
-			live -= held[step.Free.Buffer].Size()
-			held[step.Free.Buffer].Free()
-		case step.Launch != nil:
-			if err := e.launch(ctx, step.Launch, args, held, threads); err != nil {
-				return Outcome{}, err
-			}
-		}
+	defer runtime.KeepAlive(r) // Buffers and code are freed once they are unreachable.
+	if err := r.steps(e.Plan.Steps); err != nil {
+		return Outcome{}, err
 	}
+	outcome := Outcome{PeakBytes: r.peak, Allocations: r.allocations}
 	for _, result := range e.Plan.Results {
-		outcome.Results = append(outcome.Results, held[result])
+		outcome.Results = append(outcome.Results, r.slots[result].Buffer)
 	}
 	return outcome, nil
 }
 
-func (e *Executable) launch(ctx context.Context, l *Launch, args []Value, held []*Buffer, threads int) error {
-	slots := make([]uint64, 0, 5*len(l.Operands)+1)
-	for i := range l.Operands {
-		operand := &l.Operands[i]
-		size := operand.Size.eval(args)
-		if operand.Width == 0 {
-			slots = append(slots, uint64(size))
-			continue
+func (r *run) steps(steps []Step) (err error) {
+	for i := 0; i < len(steps) && err == nil; i++ {
+		switch step := &steps[i]; {
+		case step.Allocate != nil:
+			r.slots[step.Allocate.Slot], err = r.allocate(step.Allocate.Bytes.eval(r.slots))
+		case step.Launch != nil:
+			err = r.launch(step.Launch)
+		case step.Free != nil:
+			r.free(r.slots[step.Free.Slot])
+		case step.Move != nil:
+			r.slots[step.Move.To] = r.moved(step.Move)
+		case step.Share != nil:
+			if r.slots[step.Share.To] = r.moved(step.Share); r.slots[step.Share.To].users != nil {
+				*r.slots[step.Share.To].users++
+			}
+		case step.ReadFlag != nil:
+			r.slots[step.ReadFlag.To].Size = int64(r.slots[step.ReadFlag.From].Buffer.data[0])
+		case step.Loop != nil:
+			err = r.loop(step.Loop)
+		case step.Push != nil:
+			below, _ := r.slots[step.Push.Onto].Object.(*stack)
+			r.slots[step.Push.To].Object = &stack{r.moved(&step.Push.Move), below}
+		case step.Pop != nil:
+			err = r.pop(step.Pop)
+		case step.Ask != nil:
+			err = r.ask(step.Ask)
 		}
-		b := held[operand.Buffer]
-		if b.Size() != saturatingProduct(size, operand.Width) {
-			return fmt.Errorf("kernel %s expects %d elements of %d bytes in operand %d, which has %d bytes",
-				e.Plan.Kernels[l.Kernel], size, operand.Width, i, b.Size())
-		}
-		// The descriptor of a flat memref: two pointers, offset, size and stride.
-		slots = append(slots, b.address(), b.address(), 0, uint64(size), 1)
 	}
-	cut := newPartition(l.Rows.eval(args), l.Work, firstEdges(l.Offsets, held))
-	if l.Group != nil {
-		cut.keepTogether(l.Group.eval(args))
-	}
-	if err := CheckFits(saturatingProduct(l.Scratch, min(int64(threads), cut.chunks))); err != nil {
-		return err
-	}
-	kernel := e.Kernels[l.Kernel]
-	return Parallel(ctx, threads, cut.chunks, func(first, last int64) {
-		if begin, end := cut.start(first), cut.start(last); begin < end {
-			kernel.call(slots, begin, end)
-		}
-	})
+	return err
 }
 
-// firstEdges returns the function that gives the first edge of a row.
-func firstEdges(offsets *Operand, held []*Buffer) func(row int64) int64 {
-	switch {
-	case offsets == nil:
-		return nil
-	case offsets.Width == 4:
-		narrow := View[int32](held[offsets.Buffer])
-		return func(row int64) int64 { return int64(narrow[row]) }
+func (r *run) moved(m *Move) (s slot) {
+	if m.From != NoSlot {
+		s = r.slots[m.From]
 	}
-	wide := View[int64](held[offsets.Buffer])
-	return func(row int64) int64 { return wide[row] }
+	s.Size = m.Size.eval(r.slots)
+	return s
+}
+
+func (r *run) moveAll(moves []Move) {
+	r.moving = r.moving[:0]
+	for i := range moves {
+		r.moving = append(r.moving, r.moved(&moves[i]))
+	}
+	for i := range moves {
+		r.slots[moves[i].To] = r.moving[i]
+	}
+}
+
+func (r *run) loop(l *Loop) error {
+	r.loops++
+	defer r.leaveLoop()
+	for r.moveAll(l.Enter); r.ctx.Err() == nil; r.moveAll(l.Next) {
+		if err := r.steps(l.Test); err != nil {
+			return err
+		}
+		holds := l.Holds.eval(r.slots) != 0
+		if r.moveAll(l.Pass); !holds {
+			return nil
+		}
+		if err := r.steps(l.Body); err != nil {
+			return err
+		}
+	}
+	return r.ctx.Err()
+}
+
+func (r *run) pop(p *Pop) error {
+	s, _ := r.slots[p.From].Object.(*stack)
+	if s == nil {
+		return fmt.Errorf("the plan pops the empty stack in slot %d", p.From)
+	}
+	r.slots[p.To], r.slots[p.Rest].Object = s.top, s.below
+	return nil
+}
+
+func (r *run) ask(a *Ask) error {
+	service, request := r.Services[a.Service], Request{Message: a.Message, Threads: r.threads, Operands: make([]Value, len(a.Operands))}
+	if service == nil {
+		return fmt.Errorf("the plan asks for the service %q, which there is not", a.Service)
+	}
+	for i, operand := range a.Operands {
+		request.Operands[i] = r.moved(&Move{From: operand.Slot, Size: operand.Size}).Value
+		request.Operands[i].Width = operand.Width
+	}
+	values, err := service(r.ctx, request)
+	if err != nil {
+		return &ServiceError{a.Place, err}
+	} else if len(values) != len(a.Results) {
+		return fmt.Errorf("the service %q gives %d values, not %d", a.Service, len(values), len(a.Results))
+	}
+	for i, answer := range a.Results {
+		if r.slots[answer.Slot] = (slot{Value: values[i]}); answer.RowBytes > 0 {
+			r.slots[answer.Slot].Size = values[i].Buffer.Size() / answer.RowBytes
+		}
+	}
+	return nil
 }

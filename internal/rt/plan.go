@@ -2,32 +2,88 @@ package rt
 
 import "math"
 
-// A Plan is the host code of a program, as plain data. Buffers are numbered:
-// first one for each argument, then those that the steps allocate.
+// A Plan is the host code of a program, as plain data. Its values are in numbered slots, the arguments first.
 type Plan struct {
 	Arguments int      `json:"arguments"`
-	Buffers   int      `json:"buffers"`
+	Slots     int      `json:"slots"`
 	Kernels   []string `json:"kernels"` // symbol names
 	Steps     []Step   `json:"steps"`
 	Results   []int    `json:"results"`
 }
+
+// NoSlot stands where a size comes without a buffer or an object.
+const NoSlot = -1
 
 // A Step is one action of a plan: exactly one field is set.
 type Step struct {
 	Allocate *Allocate `json:"allocate,omitempty"`
 	Launch   *Launch   `json:"launch,omitempty"`
 	Free     *Free     `json:"free,omitempty"`
+	Move     *Move     `json:"move,omitempty"`
+	// Share is a Move after which both slots must be freed.
+	Share *Move `json:"share,omitempty"`
+	// ReadFlag makes the size of a slot 0 or 1, as the bool in a buffer is.
+	ReadFlag *Move `json:"read_flag,omitempty"`
+	Loop     *Loop `json:"loop,omitempty"`
+	Push     *Push `json:"push,omitempty"`
+	Pop      *Pop  `json:"pop,omitempty"`
+	Ask      *Ask  `json:"ask,omitempty"`
 }
 
 // Allocate makes a buffer.
 type Allocate struct {
-	Buffer int  `json:"buffer"`
-	Bytes  Size `json:"bytes"`
+	Slot  int  `json:"slot"`
+	Bytes Size `json:"bytes"`
 }
 
-// Free ends the life of a buffer that the plan allocated.
+// Free ends a slot's use of its buffer. One that the plan allocated is reused once no slot has it.
 type Free struct {
-	Buffer int `json:"buffer"`
+	Slot int `json:"slot"`
+}
+
+// Move gives a slot what another holds, with a size.
+type Move struct {
+	To   int  `json:"to"`
+	From int  `json:"from"`
+	Size Size `json:"size"`
+}
+
+// A Loop does Enter, and then Test and Pass, followed while Holds is not 0 by Body, Next and the same again. The moves of a list happen at once.
+type Loop struct {
+	Enter []Move `json:"enter"`
+	Test  []Step `json:"test,omitempty"`
+	Holds Size   `json:"holds"`
+	Pass  []Move `json:"pass,omitempty"`
+	Body  []Step `json:"body"`
+	Next  []Move `json:"next"`
+}
+
+// Push gives the slot To a stack: the one in Onto, with what is moved on top. An empty slot is an empty stack.
+type Push struct {
+	Onto int `json:"onto"`
+	Move
+}
+
+// Pop undoes a Push.
+type Pop struct {
+	From int `json:"from"`
+	Rest int `json:"rest"`
+	To   int `json:"to"`
+}
+
+// Ask calls a Service.
+type Ask struct {
+	Service  string    `json:"service"`
+	Message  string    `json:"message,omitempty"`
+	Place    int       `json:"place"`
+	Operands []Operand `json:"operands"`
+	Results  []Answer  `json:"results,omitempty"`
+}
+
+// An Answer is where a result of a service goes. With RowBytes it is a buffer, whose size is its count of rows.
+type Answer struct {
+	Slot     int   `json:"slot"`
+	RowBytes int64 `json:"row_bytes,omitempty"`
 }
 
 // Launch runs a kernel over a number of rows.
@@ -45,12 +101,11 @@ type Launch struct {
 	Group *Size `json:"group,omitempty"`
 }
 
-// An Operand of a kernel is a flat buffer of Size elements of Width bytes each
-// or, if Width is 0, just the number Size.
+// An Operand is a flat buffer of Size elements of Width bytes each or, if Width is 0, an object or just the number Size.
 type Operand struct {
-	Buffer int   `json:"buffer"`
-	Width  int64 `json:"width"`
-	Size   Size  `json:"size"`
+	Slot  int   `json:"slot"`
+	Width int64 `json:"width"`
+	Size  Size  `json:"size"`
 }
 
 // A SizeOp says how a Size is computed.
@@ -58,37 +113,48 @@ type SizeOp string
 
 // The ways to compute a Size.
 const (
-	Constant SizeOp = "constant" // Value itself
-	SizeOf   SizeOp = "argument" // the Size of argument number Value
-	Sum      SizeOp = "sum"
-	Product  SizeOp = "product"
-	Quotient SizeOp = "quotient" // rounded toward zero; 0 for a divisor of 0
+	Constant   SizeOp = "constant" // Value itself
+	SizeOf     SizeOp = "slot"     // the Size in slot number Value
+	Sum        SizeOp = "sum"
+	Difference SizeOp = "difference"
+	Product    SizeOp = "product"
+	Quotient   SizeOp = "quotient" // rounded toward zero; 0 for a divisor of 0
+	Minimum    SizeOp = "minimum"
+	Maximum    SizeOp = "maximum"
+	Less       SizeOp = "less" // 1 or 0
 )
 
-// A Size is an integer expression over the sizes of the arguments.
+// A Size is an integer expression over the sizes in the slots.
 type Size struct {
 	Op    SizeOp `json:"op"`
 	Value int64  `json:"value,omitempty"`
 	Args  []Size `json:"args,omitempty"`
 }
 
-func (s *Size) eval(args []Value) int64 {
+func (s *Size) eval(slots []slot) int64 {
 	switch s.Op {
 	case Constant:
 		return s.Value
 	case SizeOf:
-		return args[s.Value].Size
+		return slots[s.Value].Size
 	}
-	a, b := s.Args[0].eval(args), s.Args[1].eval(args)
-	switch {
+	switch a, b := s.Args[0].eval(slots), s.Args[1].eval(slots); {
 	case s.Op == Sum:
 		return a + b
 	case s.Op == Product:
 		return saturatingProduct(a, b)
-	case b == 0:
-		return 0
+	case s.Op == Quotient && b != 0:
+		return a / b
+	case s.Op == Difference:
+		return a - b
+	case s.Op == Minimum:
+		return min(a, b)
+	case s.Op == Maximum:
+		return max(a, b)
+	case s.Op == Less && a < b:
+		return 1
 	}
-	return a / b
+	return 0
 }
 
 func saturatingProduct(a, b int64) int64 {

@@ -102,7 +102,7 @@ func TestParallelStopsWhenCancelled(t *testing.T) {
 }
 
 func TestLaunchRefusesABufferOfTheWrongSize(t *testing.T) {
-	plan := &Plan{Arguments: 1, Buffers: 1, Kernels: []string{"k"}, Steps: []Step{{Launch: &Launch{
+	plan := &Plan{Arguments: 1, Slots: 1, Kernels: []string{"k"}, Steps: []Step{{Launch: &Launch{
 		Rows: Size{Op: Constant, Value: 1}, Operands: []Operand{{Width: 4, Size: Size{Op: SizeOf}}},
 	}}}}
 	b, _ := Copy([]float32{1, 2, 3})

@@ -226,3 +226,9 @@ void gfMove(GfInsertion at, MlirOperation op) {
   else
     unwrap(op)->moveBefore(unwrap(at.block), position(at));
 }
+
+// The C API's own asks for the trait by this file's spelling of it, which no upstream op has.
+MlirOperation gfBlockTerminator(MlirBlock block) {
+  Block *b = unwrap(block);
+  return wrap(b->mightHaveTerminator() ? &b->back() : nullptr);
+}

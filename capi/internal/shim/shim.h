@@ -87,6 +87,7 @@ MlirAttribute gfIntegerAttr(MlirType type, int64_t value);
 int64_t gfIntegerAttrValue(MlirAttribute attr);
 MlirOperation gfOperationRoot(MlirOperation op);
 unsigned gfOperationTraits(MlirOperation op);
+MlirOperation gfBlockTerminator(MlirBlock block);
 MlirOperation gfLookupSymbol(MlirOperation from, MlirStringRef name);
 bool gfAttributesFit(MlirStringRef name, MlirLocation location,
                      MlirAttribute attrs);

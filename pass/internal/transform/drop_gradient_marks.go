@@ -1,13 +1,16 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // DropGradientMarks needs every gradient to have been derived. It leaves no
-// gf_tensor.detach, gf_tensor.known or gf.reversible, and so lets what only
+// gf_tensor.detach, gf_tensor.known, gf.root or gf.reversible, and so lets what only
 // stood for a derivative die.
 var DropGradientMarks = mlir.Pass{
 	Name: "gf-drop-gradient-marks", Anchor: "builtin.module",
@@ -20,6 +23,13 @@ var DropGradientMarks = mlir.Pass{
 		})
 		if err != nil {
 			return err
+		}
+		// An outer root goes last, with what is in its regions.
+		for _, root := range slices.Backward(edit.All(module, gf.Root.Is)) {
+			for i, result := range root.Results() {
+				result.ReplaceAllUsesWith(root.Operand(i))
+			}
+			root.Erase()
 		}
 		return mlir.ApplyOnce(module, passOn("gf_tensor.detach", 0), passOn("gf_tensor.known", 1), passOn(gf.Reversible.Name, 0))
 	},

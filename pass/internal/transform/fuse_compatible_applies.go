@@ -39,7 +39,7 @@ func reads(consumer, producer mlir.Operation) bool {
 func fusible(op mlir.Operation) bool { return gf.Apply.Is(op) && op.Attr("recomputed").IsNil() }
 
 func fuseCompatibleApplies(block mlir.Block, r *mlir.Rewriter) {
-	if slices.ContainsFunc(block.Operations(), gftensor.Grad.Is) {
+	if len(edit.All(block.Parent(), gftensor.Grad.Is)) > 0 {
 		return
 	}
 	for second := block.First(); !second.IsNil(); second = second.Next() {

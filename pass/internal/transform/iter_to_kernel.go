@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gf"
@@ -15,9 +14,9 @@ import (
 
 // IterToKernel needs all tensor work to be in traversals. It leaves functions
 // on buffers: each result has a new buffer, which is freed after its last use
-// unless it is returned. Launches that are there already stay as they are.
+// unless it is returned or a loop carries it on. Launches that are there already stay as they are.
 var IterToKernel = mlir.Pass{
-	Name: "gf-lower-iter-to-kernel", Anchor: "builtin.module", DependsOn: append(std.Dialects(), "gf_kernel"),
+	Name: "gf-lower-iter-to-kernel", Anchor: "builtin.module", DependsOn: append(std.Dialects(), "gf_kernel", "bufferization"),
 	Doc: "Put tensors in buffers, and turn each traversal into a launch over rows",
 	Run: edit.Once("func.func", iterToKernel),
 }
@@ -30,8 +29,7 @@ type bufferizer struct {
 	b std.Builder
 	// lowered maps a tensor to its buffer, and any other value to its copy.
 	lowered map[mlir.Value]mlir.Value
-	// allocated lists the buffers made for results.
-	allocated []mlir.Value
+	ownership
 }
 
 // usesTensors reports whether op, or anything in it, has a tensor or a space that
@@ -72,19 +70,64 @@ func iterToKernel(function mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	}
 	old := function.Region(0).First()
 	body := std.On(r.Builder).Func(function.Attr("sym_name").Str(), inputs, results, function.Attrs())
-	z := bufferizer{b: std.On(r.AtEnd(body)), lowered: map[mlir.Value]mlir.Value{}}
-	for i, arg := range old.Arguments() {
-		z.lowered[arg] = body.Argument(i)
+	z := bufferizer{lowered: map[mlir.Value]mlir.Value{}, ownership: ownership{owned: map[mlir.Value]bool{}, takers: map[mlir.Operation]bool{}}}
+	if err := z.block(std.On(r.AtEnd(body)), old); err != nil {
+		return false, err
 	}
-	for _, op := range old.Operations() {
-		z.b = std.On(z.b.At(op.Location()))
-		if err := z.lower(op); err != nil {
-			return false, err
-		}
-	}
-	z.freeAfterLastUse()
+	z.release(r.Builder, body)
 	r.EraseOp(function)
 	return true, nil
+}
+
+// block lowers the ops of a block into another, which has its arguments already.
+func (z *bufferizer) block(b std.Builder, old mlir.Block) error {
+	for i, arg := range old.Arguments() {
+		z.lowered[arg] = b.Block().Argument(i)
+	}
+	for _, op := range old.Operations() {
+		z.b = std.On(b.At(op.Location()))
+		if err := z.lower(op); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inBuffers returns the types that some values have once tensors are buffers. It reports false if one cannot be.
+func inBuffers(types []mlir.Type) ([]mlir.Type, bool) {
+	for i, t := range types {
+		if held, ok := gftensor.TypeFrom(t); ok {
+			types[i] = held.Buffer(t.Context())
+		} else if t.IsTensor() || gfiter.SpaceType.Is(t) {
+			return nil, false
+		}
+	}
+	return types, true
+}
+
+// rebuild copies an op with buffers for its tensors. If it takes, it owns those that it is given, and hands over those that it gives.
+func (z *bufferizer) rebuild(op mlir.Operation, takes bool) error {
+	b := z.b
+	results, ok := inBuffers(mlir.TypesOf(op.Results()))
+	if !ok || slices.ContainsFunc(op.Operands(), func(v mlir.Value) bool { return z.lowered[v].IsNil() }) {
+		return op.Errorf("has a value that cannot be put in a buffer")
+	}
+	twin := b.Create(mlir.OpSpec{Name: op.Name(), Operands: edit.Mapped(op.Operands(), z.lowered), Results: results, Attrs: op.Attrs(), Regions: op.NumRegions()})
+	z.takers[twin] = takes
+	for i, region := range op.Regions() {
+		args, _ := inBuffers(mlir.TypesOf(region.First().Arguments())) // Each has the type of an operand or a result.
+		block := twin.Region(i).AddBlock(args...)
+		if err := z.block(b.In(block), region.First()); err != nil {
+			return err
+		}
+		z.own(block.Arguments()...)
+	}
+	for i, result := range op.Results() {
+		if z.lowered[result] = twin.Result(i); takes {
+			z.own(twin.Result(i))
+		}
+	}
+	return nil
 }
 
 func (z *bufferizer) lower(op mlir.Operation) error {
@@ -93,7 +136,7 @@ func (z *bufferizer) lower(op mlir.Operation) error {
 		// These become part of the launches that use them. A nested user that is in
 		// no traversal is refused with the op that holds it.
 		for _, user := range op.Result(0).Users() {
-			if user.Block() == op.Block() && !gfiter.Traverse.Is(user) {
+			if edit.OnHost(user) && !gfiter.Traverse.Is(user) {
 				return op.Errorf("cannot be put in a buffer; only a traversal may use it here")
 			}
 		}
@@ -105,8 +148,16 @@ func (z *bufferizer) lower(op mlir.Operation) error {
 		z.lowered[op.Result(0)] = z.view(op)
 	case op.Is("tensor.dim"):
 		z.lowered[op.Result(0)] = z.b.Op("memref.dim", z.b.Context().Index(), z.lowered[op.Operand(0)], z.lowered[op.Operand(1)])
+	case op.Is("tensor.extract") && op.NumOperands() == 1 && op.Result(0).Type() == z.b.Context().I1():
+		flag := z.lowered[op.Operand(0)]
+		stored := z.b.Op("memref.load", flag.Type().Elem(), flag)
+		z.lowered[op.Result(0)] = z.b.NotEqual(stored, z.b.Like(stored, 0))
 	case op.Is("func.return") || !usesTensors(op):
 		z.b.Clone(op, z.lowered)
+	case gf.Query.Is(op) || gf.Require.Is(op):
+		return z.rebuild(op, false)
+	case edit.IsLoop(op) || op.Is("scf.yield") || op.Is("scf.condition") || gf.Push.Is(op) || gf.Pop.Is(op):
+		return z.rebuild(op, true)
 	default:
 		return op.Errorf("cannot be put in a buffer; tensor work must be in a gf_iter.traverse by now")
 	}
@@ -122,23 +173,4 @@ func (z *bufferizer) view(reshape mlir.Operation) mlir.Value {
 		return z.b.View(input, shape, z.lowered[reshape.Operand(1)])
 	}
 	return z.b.View(input, shape, z.b.Len(input))
-}
-
-func (z *bufferizer) freeAfterLastUse() {
-	viewed := map[mlir.Value]mlir.Value{}
-	owner := func(v mlir.Value) mlir.Value { return cmp.Or(viewed[v], v) }
-	lastUse := map[mlir.Value]mlir.Operation{}
-	for _, op := range z.b.Block().Operations() {
-		if op.Is("memref.reinterpret_cast") {
-			viewed[op.Result(0)] = owner(op.Operand(0))
-		}
-		for _, operand := range op.Operands() {
-			lastUse[owner(operand)] = op
-		}
-	}
-	for _, buffer := range z.allocated {
-		if last := lastUse[buffer]; !last.Is("func.return") {
-			std.On(z.b.After(last)).Do("memref.dealloc", nil, buffer)
-		}
-	}
 }

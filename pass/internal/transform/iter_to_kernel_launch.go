@@ -97,7 +97,8 @@ func (z *bufferizer) allocate(traverse mlir.Operation, rows mlir.Value, block []
 			size = append(size, rows)
 		}
 		z.lowered[result] = z.b.Alloc(gftensor.TypeOf(result).Buffer(z.b.Context()), bufferAlignment, size...)
-		*group, z.allocated = append(*group, z.lowered[result]), append(z.allocated, z.lowered[result])
+		*group = append(*group, z.lowered[result])
+		z.own(z.lowered[result])
 	}
 	return outputs, totals
 }

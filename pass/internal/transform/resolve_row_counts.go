@@ -18,7 +18,7 @@ var ResolveRowCounts = mlir.Pass{
 	Doc: "State the row counts of computed tensors in terms of the arguments",
 	Run: edit.Once("tensor.dim", func(dim mlir.Operation, r *mlir.Rewriter) (bool, error) {
 		tensor, axis := dim.Operand(0), dim.Operand(1).DefiningOp()
-		if tensor.IsArgument() || !gftensor.RowTensor.Accepts(tensor.Type()) || !axis.Is("arith.constant") || axis.Attr("value").Int() != 0 {
+		if tensor.IsArgument() && !edit.IsLoop(tensor.Block().Parent()) || !gftensor.RowTensor.Accepts(tensor.Type()) || !axis.Is("arith.constant") || axis.Attr("value").Int() != 0 {
 			return false, nil
 		}
 		r.ReplaceOp(dim, rowsOf(r.Builder, tensor))
@@ -26,8 +26,11 @@ var ResolveRowCounts = mlir.Pass{
 	}),
 }
 
-// rowsOf returns the leading size of a dynamic tensor.
+// rowsOf returns the leading size of a dynamic tensor. One that a loop carries keeps its size.
 func rowsOf(b mlir.Builder, tensor mlir.Value) mlir.Value {
+	if loop, sources := sourcesOf(tensor); len(sources) > 0 && (sources[0].IsArgument() || !edit.DefinedIn(loop, sources[0])) {
+		return rowsOf(b, sources[0])
+	}
 	op := tensor.DefiningOp()
 	h := host{Builder: std.On(b), length: func(array mlir.Value) mlir.Value { return rowsOf(b, array) }}
 	var how walk
@@ -38,6 +41,8 @@ func rowsOf(b mlir.Builder, tensor mlir.Value) mlir.Value {
 		return op.Operand(len(entry.Operands))
 	case entry != nil:
 		return rowsOf(b, op.Operand(slices.IndexFunc(op.Operands(), edit.IsDynamic)))
+	case gf.Pop.Is(op) && op.NumOperands() > 1:
+		return op.Operand(1)
 	case gf.Map.Is(op):
 		return op.Operand(0)
 	case gf.Apply.Is(op) || gf.Scan.Is(op):

@@ -45,7 +45,7 @@ func tensorToIter(block mlir.Block, r *mlir.Rewriter) {
 func needsTraversal(op mlir.Operation) bool {
 	if gftensor.OpOf(op) == gftensor.Constant {
 		// A traversal that uses a constant gets a copy of it; any other user needs a buffer.
-		return slices.ContainsFunc(op.Result(0).Users(), func(user mlir.Operation) bool { return user.Block() == op.Block() })
+		return slices.ContainsFunc(op.Result(0).Users(), edit.OnHost)
 	}
 	return gftensor.OpOf(op) != gftensor.Reshape
 }

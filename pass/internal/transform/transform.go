@@ -13,14 +13,29 @@ import (
 	"github.com/graphfold/graphfold/pass/internal/sketch"
 )
 
-// eachBlock returns the Run of a pass that rewrites the blocks of functions.
+// eachBlock returns the Run of a pass that rewrites the blocks of functions and of their loops.
 func eachBlock(rewrite func(mlir.Block, *mlir.Rewriter)) func(mlir.Operation, mlir.Options) error {
 	return edit.Once("func.func", func(function mlir.Operation, r *mlir.Rewriter) (bool, error) {
-		for _, block := range function.Region(0).Blocks() {
+		for _, block := range hostBlocks(function) {
 			rewrite(block, r)
 		}
 		return true, nil
 	})
+}
+
+// hostBlocks returns the blocks of a function and of its loops, each after those inside it.
+func hostBlocks(holder mlir.Operation) (blocks []mlir.Block) {
+	for _, region := range holder.Regions() {
+		for _, block := range region.Blocks() {
+			for _, op := range block.Operations() {
+				if edit.IsLoop(op) {
+					blocks = append(blocks, hostBlocks(op)...)
+				}
+			}
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
 }
 
 func indexTypes(b mlir.Builder, n int) []mlir.Type {

@@ -3,8 +3,10 @@ package vjp
 import (
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // A tape is the ops between some inputs and outputs, with the cotangents found so far.
@@ -12,6 +14,8 @@ type tape struct {
 	ops []mlir.Operation
 	// active holds the values that vary with an input.
 	active map[mlir.Value]bool
+	// needed holds those that an output depends on.
+	needed map[mlir.Value]bool
 	// barriers holds the values from which no gradient flows on.
 	barriers   map[mlir.Value]bool
 	cotangents map[mlir.Value]mlir.Value
@@ -25,8 +29,10 @@ func isFloat(v mlir.Value) bool {
 // derivable returns the operands to which a gradient can flow.
 func derivable(op mlir.Operation) (operands []mlir.Value) {
 	entry := gftensor.OpOf(op)
-	if entry == nil {
-		return op.Operands()
+	if gf.Root.Is(op) {
+		return edit.ReadsOf(op.Region(0).First())
+	} else if entry == nil {
+		return edit.Reads(op)
 	}
 	for i, rule := range entry.Derive {
 		if rule != nil {
@@ -63,15 +69,26 @@ func newTape(ops []mlir.Operation, inputs, outputs []mlir.Value, partial bool) *
 		}
 	}
 	slices.Reverse(t.ops)
+	t.needed = needed
 	return t
 }
 
 func (t *tape) isActive(v mlir.Value) bool { return t.active[v] }
 
+// activeAmong returns each active value once.
+func (t *tape) activeAmong(values []mlir.Value) (active []mlir.Value) {
+	for _, v := range values {
+		if t.active[v] && !slices.Contains(active, v) {
+			active = append(active, v)
+		}
+	}
+	return active
+}
+
 func (t *tape) flowsFrom(v mlir.Value) bool { return !t.cotangents[v].IsNil() && !t.barriers[v] }
 
 func (t *tape) add(b gftensor.Builder, v, cotangent mlir.Value) {
-	if !t.active[v] {
+	if !t.active[v] || cotangent.IsNil() {
 		return
 	}
 	if earlier := t.cotangents[v]; !earlier.IsNil() {
@@ -84,7 +101,28 @@ func (t *tape) orZeros(b gftensor.Builder, v mlir.Value) mlir.Value {
 	if cotangent := t.cotangents[v]; !cotangent.IsNil() {
 		return cotangent
 	}
+	return zerosLike(b, v)
+}
+
+func cotangentType(v mlir.Value) mlir.Type {
+	t := gftensor.TypeOf(v)
+	t.DType = t.DType.Computed()
+	return t.MLIR(v.Context())
+}
+
+// zerosLike returns a cotangent of 0 for a value.
+func zerosLike(b gftensor.Builder, v mlir.Value) mlir.Value {
 	return b.BroadcastLike(b.Scalar(gftensor.TypeOf(v).DType.Computed(), 0), v)
+}
+
+// orZeros fills in the cotangents that some values lack.
+func orZeros(b gftensor.Builder, cotangents, values []mlir.Value) []mlir.Value {
+	for i, cotangent := range cotangents {
+		if cotangent.IsNil() {
+			cotangents[i] = zerosLike(b, values[i])
+		}
+	}
+	return cotangents
 }
 
 func (t *tape) tensorOp(b gftensor.Builder, op mlir.Operation) {

@@ -1,0 +1,40 @@
+package edit
+
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/mlir"
+)
+
+// IsLoop reports whether op is an scf.for or an scf.while.
+func IsLoop(op mlir.Operation) bool { return op.Is("scf.for") || op.Is("scf.while") }
+
+// OnHost reports whether nothing but loops stands between an op and its function.
+func OnHost(op mlir.Operation) bool {
+	for op = op.Parent(); IsLoop(op); {
+		op = op.Parent()
+	}
+	return op.Is("func.func")
+}
+
+// All returns the ops in another that pass a test, in the order of the text.
+func All(root mlir.Operation, test func(mlir.Operation) bool) (ops []mlir.Operation) {
+	root.Walk(func(op mlir.Operation) {
+		if test(op) {
+			ops = append(ops, op)
+		}
+	})
+	return ops
+}
+
+// ReadsOf returns the values that a block takes from outside its op, each once.
+func ReadsOf(block mlir.Block) (outer []mlir.Value) {
+	for _, op := range block.Operations() {
+		for _, v := range Reads(op) {
+			if v.Block() != block && !slices.Contains(outer, v) {
+				outer = append(outer, v)
+			}
+		}
+	}
+	return outer
+}
