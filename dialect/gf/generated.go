@@ -15,7 +15,7 @@ var (
 			"Edges are numbered in that order or, with origins, as origins[source] + i.")
 	Stencil = generated.Stencil.Declare("gf.stencil", RelationType,
 		"Destination i, of class c = classes[i], receives from i + deltas[p], with the tag taps[p], for p from offsets[c] to offsets[c+1]. "+
-			"A class is the cells of a grid that lie alike to its borders.")
+			"A class is the cells of a grid that lie alike to its borders; spans has, for each place in a line, how many cells from there on share one.")
 	Ranked = generated.Ranked.Declare("gf.ranked", RelationType,
 		"Each destination i receives from the k sources from position i * k on, such as its nearest in order.")
 	Radius = generated.Radius.Declare("gf.radius", RelationType,

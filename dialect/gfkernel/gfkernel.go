@@ -18,7 +18,7 @@ import (
 var Dialect = &mlir.Dialect{
 	Name: "gf_kernel", Doc: "Kernels over rows, on buffers, with their schedules.",
 	Attrs: []*mlir.AttrDef{ScheduleAttr},
-	Ops:   []*mlir.OpDef{Launch, Fold, Scan, Search, Load, LoadIndex, Lookup, Store, Accumulate, Position, Stage, Yield},
+	Ops:   []*mlir.OpDef{Launch, Fold, Scan, Search, Load, LoadIndex, LoadClass, Lookup, Store, Accumulate, Position, Stage, Yield},
 }
 
 // The discardable attributes that stand for a launch once it is a function and a call.

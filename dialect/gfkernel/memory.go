@@ -83,6 +83,21 @@ var (
 			return nil
 		},
 	}
+	LoadClass = &mlir.OpDef{
+		Name: "gf_kernel.load_class",
+		Doc: "Reads the row's element of classes. From row i on, spans[i mod len(spans)] rows have the same one, so they can run in step. " +
+			"A span is at least 1, and reaches no further than the next multiple of that length.",
+		Operands: []mlir.ValueDef{{Name: "classes", Type: indexBuffer}, {Name: "spans", Type: indexBuffer}, {Name: "row", Type: mlir.AnyIndex}},
+		Results:  []mlir.ValueDef{{Name: "class", Type: mlir.AnyIndex}},
+		Effects:  []mlir.Effect{{Kind: mlir.Read, On: "classes"}, {Kind: mlir.Read, On: "spans"}}, Parents: insideLaunch[:1],
+		Verify: func(op mlir.Operation) error {
+			others := slices.DeleteFunc(op.Block().Operations(), func(other mlir.Operation) bool { return !other.Is(op.Name()) })
+			if op.Operand(2) != op.Block().Argument(0) || !op.Operand(1).IsArgument() || len(others) > 1 {
+				return errors.New("must be the only one in its launch, and read an input at the current row")
+			}
+			return nil
+		},
+	}
 	LoadIndex = &mlir.OpDef{
 		Name: "gf_kernel.load_index", Doc: "Reads one element of an input of indices.",
 		Operands: []mlir.ValueDef{{Name: "buffer", Type: indexBuffer}, {Name: "index", Type: mlir.AnyIndex}},

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 )
 
@@ -116,63 +115,4 @@ func (s Schedule) Attr(ctx *mlir.Context) mlir.Attribute {
 func ScheduleOf(launch mlir.Operation) Schedule {
 	s, _ := parseSchedule(ScheduleAttr.Params(launch.Attr("schedule"))) // The attribute has verified.
 	return s
-}
-
-// SerialTerms is the most terms that a float sum adds one after another. A longer
-// sum has an order of its own, which every kernel keeps, so that a recomputed value has the same bits.
-const SerialTerms = 4
-
-// GainsFromTile reports whether an op is faster on many rows or edges at once: a
-// shared fold, a product with a matrix, or a costly function of a value that leaves lanes empty.
-func GainsFromTile(op mlir.Operation, lanes int64) bool {
-	const costly, byLibrary = 20, 60 // The C library works a lane at a time.
-	switch entry := gftensor.OpOf(op); {
-	case entry == nil:
-		return Fold.Is(op) && !op.Attr("shared").IsNil()
-	case entry == gftensor.Matmul:
-		return len(gftensor.TypeOf(op.Operand(1)).Shape) == 2
-	case entry.Kind == gftensor.Pointwise && len(entry.Operands) == 1 && entry.Cost >= costly && entry.Cost < byLibrary:
-		elements := gftensor.TypeOf(op.Result(0)).Shape.Elements()
-		return elements%lanes != 0 && elements < 2*lanes
-	default:
-		return entry == gftensor.OuterSum
-	}
-}
-
-// runsInBatches reports whether an op can work on several rows or edges, one in each lane.
-func runsInBatches(op mlir.Operation) bool {
-	switch entry := gftensor.OpOf(op); {
-	case entry == nil:
-		return !Lookup.Is(op) && !Accumulate.Is(op) && (!Store.Is(op) || !IsLoop(op.Parent()))
-	case entry == gftensor.ReduceSum && gftensor.TypeOf(op.Result(0)).DType.IsFloat():
-		return gftensor.TypeOf(op.Operand(0)).Shape.Elements() <= SerialTerms*gftensor.TypeOf(op.Result(0)).Shape.Elements()
-	default:
-		return entry.Kind != gftensor.Linear && entry != gftensor.Gather && entry != gftensor.Spread && entry != gftensor.Concat
-	}
-}
-
-// CheckFor returns an error if the schedule's axis is illegal for a launch.
-func (s Schedule) CheckFor(launch mlir.Operation) error {
-	var err error
-	launch.Walk(func(op mlir.Operation) {
-		acrossLanes := s.Axis == Rows || s.Axis == Edges && Fold.Is(op.Parent())
-		if err == nil && acrossLanes && !runsInBatches(op) {
-			err = fmt.Errorf("cannot run %s across lanes, since it has a %s that works on one at a time", s.Axis, op.Name())
-		}
-	})
-	if err != nil {
-		return err
-	}
-	for _, op := range launch.Region(0).First().Operations() {
-		switch {
-		case s.Axis == Edges && Fold.Is(op) && op.Attr("commutative").IsNil():
-			return errors.New("cannot run edges across lanes, since its fold is not commutative")
-		case s.Axis != Rows:
-		case IsLoop(op), Search.Is(op), strings.HasPrefix(op.Name(), "arith."), Store.Is(op) && op.NumOperands() > 2 && !op.Operand(2).IsArgument():
-			return errors.New("cannot run rows across lanes, since it has a fold or computes indices")
-		case Store.Is(op) && (op.NumOperands() < 3 || gftensor.TypeOf(op.Operand(0)).Shape.Elements() != 1):
-			return errors.New("cannot run rows across lanes, since it stores other than one element a row")
-		}
-	}
-	return nil
 }

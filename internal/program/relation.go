@@ -80,7 +80,7 @@ func signature(f relation.Form) (*mlir.OpDef, []gftensor.Type) {
 	case relation.InRanges:
 		return gf.Ranges, append([]gftensor.Type{sizeType}, slices.Repeat([]gftensor.Type{wide}, arrays)...)
 	case relation.OnGrid:
-		return gf.Stencil, []gftensor.Type{narrow, wide, wide, narrow}
+		return gf.Stencil, []gftensor.Type{narrow, wide, wide, narrow, narrow}
 	case relation.ByRank:
 		return gf.Ranked, []gftensor.Type{sizeType, sizeType, narrow}
 	case relation.InCells:

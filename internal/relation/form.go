@@ -54,7 +54,7 @@ func Operands(graph Graph) (values []rt.Value, err error) {
 	case *Ranges:
 		with([]int64{g.NumEdges}, g.Firsts, g.Offsets, g.Origins)
 	case *Stencil:
-		with(nil, g.Classes, g.Offsets, g.Deltas, g.Taps)
+		with(nil, g.Classes, g.Offsets, g.Deltas, g.Taps, g.Spans)
 	case *Ranked:
 		with([]int64{g.NumDst, g.K}, g.Sources)
 	case *Radius:

@@ -14,13 +14,13 @@ import (
 const maxTaps = 1 << 22
 
 // Stencil is a row-major grid, in which a source is a destination plus an offset.
-// Its arrays are those of gf.stencil: the classes and taps in int32, and the rest in int64.
+// Its arrays are those of gf.stencil: the classes, taps and spans in int32, and the rest in int64.
 type Stencil struct {
 	generated
-	Classes, Offsets, Deltas, Taps *rt.Buffer
-	dims                           []int64
-	steps                          [][]int64
-	periodic                       []bool
+	Classes, Offsets, Deltas, Taps, Spans *rt.Buffer
+	dims                                  []int64
+	steps                                 [][]int64
+	periodic                              []bool
 }
 
 // Ball returns, in lexicographic order, the offsets within a radius: along each axis if square, and otherwise along all together.
@@ -121,6 +121,14 @@ func (a axis) classOf(coordinate int64) int64 {
 	return max(min(coordinate, a.low), coordinate-(a.size-a.classes))
 }
 
+// spanFrom counts the coordinates from one on that have its class.
+func (a axis) spanFrom(coordinate int64) int32 {
+	if a.classOf(coordinate) != a.low {
+		return 1
+	}
+	return int32(min(a.member(a.low+1)-coordinate, math.MaxInt32))
+}
+
 func (a axis) member(class int64) int64 {
 	if class <= a.low {
 		return class
@@ -166,10 +174,12 @@ func (g *Stencil) layOut() error {
 	deltaData, deltas, deltaErr := rt.Make[int64](classes * int64(len(g.steps)))
 	tapData, taps, tapErr := rt.Make[int32](classes * int64(len(g.steps)))
 	classData, cells, classErr := rt.Make[int32](g.NumDst)
-	if err := cmp.Or(offsetErr, deltaErr, tapErr, classErr); err != nil {
+	line := axes[len(axes)-1]
+	spans, spanErr := table(min(line.size, g.NumDst), line.spanFrom)
+	if err := cmp.Or(offsetErr, deltaErr, tapErr, classErr, spanErr); err != nil {
 		return err
 	}
-	g.Offsets, g.Deltas, g.Taps, g.Classes = offsetData, deltaData, tapData, classData
+	g.Offsets, g.Deltas, g.Taps, g.Classes, g.Spans = offsetData, deltaData, tapData, classData, spans
 	clear(deltas)
 	clear(taps)
 	next := int64(0)

@@ -40,7 +40,7 @@ func indices(names ...string) (defs []mlir.ValueDef) {
 var (
 	Ranges = Kind{operands: slices.Concat([]mlir.ValueDef{size("edges")}, indices("firsts", "offsets"),
 		[]mlir.ValueDef{{Name: "origins", Type: gftensor.IndexVector, Optional: true}})}
-	Stencil = Kind{operands: indices("classes", "offsets", "deltas", "taps")}
+	Stencil = Kind{operands: indices("classes", "offsets", "deltas", "taps", "spans")}
 	Ranked  = Kind{operands: append([]mlir.ValueDef{size("rows"), size("k")}, indices("sources")...)}
 	Radius  = Kind{verify: verifyRadius, operands: slices.Concat(
 		[]mlir.ValueDef{size("capacity"), {Name: "squared_cutoff", Type: gftensor.StaticTensor}},

@@ -48,8 +48,18 @@ func (e *emitter) foldOver(b std.Builder, op mlir.Operation, begin, end mlir.Val
 	} else {
 		f.items(b, begin, end)
 	}
-	f.joinLanes(b)
+	if e.Axis == gfkernel.Edges {
+		f.joinLanes(b)
+	}
 	return f
+}
+
+// stride returns how many items go at once.
+func (f *folder) stride() int64 {
+	if f.Axis == gfkernel.Edges {
+		return f.batch
+	}
+	return 1
 }
 
 func isElementwise(combine mlir.Block) bool {
@@ -84,10 +94,7 @@ func (f *folder) update(b std.Builder, left, right []tensor, mask mlir.Value) {
 	next := f.block(b, f.combine)
 	f.accumulating = false
 	for i, old := range f.state {
-		if !mask.IsNil() {
-			operands := []tensor{{gftensor.Type{DType: gftensor.Bool}, &uniform{mask}}, next[i], old}
-			next[i] = tensor{old.Type, &pointwise{op: gftensor.Where, operands: operands, result: old.DType, location: b.Location()}}
-		}
+		next[i] = masked(b, mask, next[i], old)
 	}
 	f.commit(b, f.state, next)
 }
@@ -136,7 +143,7 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 	if f.tiles(b, f.loop(), f, begin, end) {
 		return
 	}
-	if f.batch == 1 {
+	if f.stride() == 1 {
 		b.Loop(begin, end, 1, func(b std.Builder, i mlir.Value) {
 			f.prefetch(b, i, 0, 1)
 			join(b, single(i))
@@ -208,7 +215,7 @@ func (f *folder) blocks(b std.Builder, begin, end mlir.Value) {
 		}
 		return places
 	}
-	size := f.Block * f.batch
+	size := f.Block * f.stride()
 	b.Loop(begin, end, size, func(b std.Builder, start mlir.Value) {
 		stop := b.Min(b.Add(start, b.Index(size)), end)
 		f.items(b, start, stop)

@@ -21,6 +21,10 @@ type emitter struct {
 	entry std.Builder
 	// batch is how many rows or edges are across the lanes here, or 1.
 	batch int64
+	// newRows, if set, has the lanes of a batch of rows that no earlier batch had.
+	newRows mlir.Value
+	// laneTotals holds, for a total and a size of batch, what each lane has added in the current block.
+	laneTotals map[mlir.Value]map[int64]tensor
 	// accumulating says that additions here join messages to a state.
 	accumulating bool
 
@@ -44,7 +48,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 	e := &emitter{
 		Schedule: schedule, entry: std.On(b.Before(b.Index(0).DefiningOp())), batch: 1,
 		tensors: map[mlir.Value]tensor{}, indices: map[mlir.Value]index{}, buffers: map[mlir.Value]mlir.Value{}, aligned: map[mlir.Value]bool{},
-		prefetcher: map[[2]mlir.Value]*folder{},
+		prefetcher: map[[2]mlir.Value]*folder{}, laneTotals: map[mlir.Value]map[int64]tensor{},
 	}
 	for i, arg := range row.Arguments()[1:] {
 		if arg.Type().IsIndex() {
@@ -57,11 +61,10 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		}
 		e.aligned[arg] = alloc.Is("memref.alloc") && alloc.Attr("alignment").IsInt() && alloc.Attr("alignment").Int()%cacheLine == 0
 	}
-	rows := func(b std.Builder, begin, end mlir.Value) { e.rows(b, row, begin, end) }
 	if totals, last := len(gfkernel.Launch.Group(launch, "totals")), row.NumArguments()-1; totals > 0 {
-		e.inBlocks(b, row.Arguments()[last-totals:last], begin, end, args[len(args)-1], rows)
+		e.inBlocks(b, row, row.Arguments()[last-totals:last], begin, end, args[len(args)-1])
 	} else {
-		rows(b, begin, end)
+		e.rows(b, row, begin, end)
 	}
 
 	if e.streams {
@@ -73,30 +76,6 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 	}
 	b.Do("func.return", nil)
 	return e.heapUsed
-}
-
-func (e *emitter) rows(b std.Builder, row mlir.Block, begin, end mlir.Value) {
-	inBatches := func(begin, end mlir.Value, batch int64) {
-		e.batch = batch
-		b.Loop(begin, end, batch, func(b std.Builder, i mlir.Value) {
-			e.indices[row.Argument(0)] = consecutive(b, i, batch, mlir.Value{})
-			e.block(b, row)
-		})
-	}
-	switch {
-	case e.Axis == gfkernel.Rows && e.Lanes > 1:
-		// Masked stores are slow on many CPUs, so the last rows go one at a time.
-		tail := endOfBatches(b, begin, end, e.Lanes)
-		inBatches(begin, tail, e.Lanes)
-		inBatches(tail, end, 1)
-	case !e.tiles(b, &loop{index: row.Argument(0), ops: edit.Body(row)}, nil, begin, end):
-		inBatches(begin, end, 1)
-	}
-}
-
-// endOfBatches returns where the last whole batch of a range ends.
-func endOfBatches(b std.Builder, begin, end mlir.Value, batch int64) mlir.Value {
-	return b.Add(begin, b.And(b.Sub(end, begin), b.Index(-batch)))
 }
 
 // block emits the ops of a block whose arguments are bound, and returns what it yields.
@@ -137,6 +116,8 @@ func (e *emitter) op(b std.Builder, op mlir.Operation) {
 		e.scan(b, op)
 	case gfkernel.LoadIndex.Is(op):
 		e.indices[op.Result(0)] = e.indices[op.Operand(1)].load(b, e.buffers[op.Operand(0)])
+	case gfkernel.LoadClass.Is(op):
+		e.indices[op.Result(0)] = single(e.indices[op.Operand(2)].each[0]).load(b, e.buffers[op.Operand(0)])
 	case gfkernel.Position.Is(op):
 		position := b.IndexCast(b.Join(e.indices[op.Operand(0)].each...), b.Context().I64())
 		e.tensors[op.Result(0)] = tensor{gftensor.TypeOf(op.Result(0)), &uniform{position}}

@@ -92,6 +92,15 @@ func (t *pointwise) at(p *piece) mlir.Value {
 	return t.op.Lower(b, widenAll(b, values...), t.result)
 }
 
+// masked has one tensor in the lanes of a mask and another elsewhere. With no mask, it is the first.
+func masked(b std.Builder, mask mlir.Value, chosen, other tensor) tensor {
+	if mask.IsNil() {
+		return chosen
+	}
+	operands := []tensor{{gftensor.Type{DType: gftensor.Bool}, &uniform{mask}}, chosen, other}
+	return tensor{other.Type, &pointwise{op: gftensor.Where, operands: operands, result: other.DType, location: b.Location()}}
+}
+
 func isProduct(t tensor) bool {
 	product, ok := t.tile.(*pointwise)
 	return ok && product.op == gftensor.Mul && t.DType.IsFloat()

@@ -12,7 +12,9 @@ import (
 const privateElements = 4096
 
 // inBlocks runs rows a block at a time, each with its own row of every total.
-func (e *emitter) inBlocks(b std.Builder, totals []mlir.Value, begin, end, size mlir.Value, rows func(b std.Builder, begin, end mlir.Value)) {
+func (e *emitter) inBlocks(b std.Builder, row mlir.Block, totals []mlir.Value, begin, end, size mlir.Value) {
+	batches := e.rowBatches(row)
+	batches = batches[:len(batches)-1]
 	b.For(begin, end, size, nil, func(b std.Builder, first mlir.Value, _ []mlir.Value) []mlir.Value {
 		var places, private []tensor
 		for _, buffer := range totals {
@@ -23,11 +25,31 @@ func (e *emitter) inBlocks(b std.Builder, totals []mlir.Value, begin, end, size 
 				private = append(private, total)
 			}
 			e.clear(b, total)
-			e.tensors[buffer] = total
+			e.tensors[buffer], e.laneTotals[buffer] = total, map[int64]tensor{}
+			for _, e.batch = range batches {
+				e.laneTotals[buffer][e.batch] = e.zeros(b, total.Type)
+			}
+			e.batch = 1
 		}
-		rows(b, first, b.Min(b.Add(first, size), end))
+		e.rows(b, row, first, b.Min(b.Add(first, size), end))
+		for _, buffer := range totals {
+			for _, batch := range batches {
+				e.addLanes(b, e.tensors[buffer], e.laneTotals[buffer][batch], batch)
+			}
+		}
 		e.assign(b, places, private)
 		return nil
+	})
+}
+
+// addLanes adds what each member of a batch has to a total.
+func (e *emitter) addLanes(b std.Builder, total, each tensor, batch int64) {
+	forEach(b, total.Shape, 1, gfkernel.SerialTerms, func(p *piece) {
+		v := each.read(p)
+		for half := batch / 2; half > 0; half /= 2 {
+			v = p.b.Add(p.b.Pick(v, span(0, half)...), p.b.Pick(v, span(half, half)...))
+		}
+		total.tile.(*memory).write(p, p.b.Add(total.read(p), v))
 	})
 }
 
@@ -41,10 +63,14 @@ func absorbed(op mlir.Operation) bool {
 }
 
 func (e *emitter) accumulate(b std.Builder, op mlir.Operation) {
-	if terms, total := op.Operand(0).DefiningOp(), e.tensors[op.Operand(1)]; absorbed(terms) {
+	switch terms, value, total := op.Operand(0).DefiningOp(), e.tensors[op.Operand(0)], e.tensors[op.Operand(1)]; {
+	case absorbed(terms):
 		e.addTerms(b, total, terms)
-	} else {
-		e.addInto(b, total, e.tensors[op.Operand(0)])
+	case e.batch == 1:
+		e.addInto(b, total, value)
+	default:
+		zero := tensor{value.Type, &uniform{literal(b, value.DType, gftensor.Literal{})}}
+		e.addInto(b, e.laneTotals[op.Operand(1)][e.batch], masked(b, e.newRows, value, zero))
 	}
 }
 

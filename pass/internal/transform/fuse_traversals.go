@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfiter"
+	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 )
@@ -11,22 +12,59 @@ import (
 // FuseTraversals merges a traversal into one that reads its results only at the
 // row that made them. So tensor ops join the node function of the apply before
 // them, and a row's backward pass follows its forward pass while the edges are in
-// the cache. Results that are no longer read are left for gf-prune-traversals.
+// the cache. It also merges those that read the same rows, or that each compute a few
+// numbers, as the updates and dot products of a solver do. Results that are no longer read are left for gf-prune-traversals.
 var FuseTraversals = mlir.Pass{
 	Name: "gf-fuse-traversals", Anchor: "builtin.module",
 	Doc: "Merge each traversal with those whose results it reads row by row",
 	Run: eachBlock(func(block mlir.Block, r *mlir.Rewriter) {
-		for op := block.First(); !op.IsNil(); op = op.Next() {
-			for fused := gfiter.Traverse.Is(op); fused; {
-				op, fused = fuseProducer(op, r)
+		// Siblings go last, since merging two could part one from its producer.
+		for _, candidates := range []func(mlir.Operation) []mlir.Operation{producersOf, siblingsOf} {
+			for op := block.First(); !op.IsNil(); op = op.Next() {
+				for fused := gfiter.Traverse.Is(op); fused; {
+					op, fused = fuseOneOf(candidates(op), op, r)
+				}
 			}
 		}
 	}),
 }
 
-func fuseProducer(consumer mlir.Operation, r *mlir.Rewriter) (mlir.Operation, bool) {
-	for _, v := range edit.Reads(consumer) {
-		producer := v.DefiningOp()
+func producersOf(traverse mlir.Operation) []mlir.Operation {
+	return edit.Map(edit.Reads(traverse), mlir.Value.DefiningOp)
+}
+
+// ownRows returns the tensors that a traversal without edges reads row by row.
+func ownRows(traverse mlir.Operation) (tensors []mlir.Value) {
+	if gfiter.Rows.Is(traverse.Operand(0).DefiningOp()) {
+		for _, gather := range slices.DeleteFunc(traverse.Region(0).First().Argument(0).Users(), func(op mlir.Operation) bool { return !gfiter.Gather.Is(op) }) {
+			tensors = append(tensors, gather.Operand(0))
+		}
+	}
+	return tensors
+}
+
+// isTiny reports whether a traversal gives a few numbers, so that launching it costs more than running it.
+func isTiny(traverse mlir.Operation) bool {
+	return gfiter.Single.Is(traverse.Operand(0).DefiningOp()) && !slices.ContainsFunc(traverse.Results(), func(v mlir.Value) bool { return !isScalar(v) })
+}
+
+func isScalar(v mlir.Value) bool {
+	return !edit.IsDynamic(v) && gftensor.TypeOf(v).Shape.Elements() == 1
+}
+
+// siblingsOf returns the earlier traversals, the latest first, that would gain from running with one.
+func siblingsOf(traverse mlir.Operation) []mlir.Operation {
+	ops, read, tiny := traverse.Block().Operations(), ownRows(traverse), isTiny(traverse)
+	earlier := slices.DeleteFunc(ops[:slices.Index(ops, traverse)], func(op mlir.Operation) bool {
+		shares := func(v mlir.Value) bool { return slices.Contains(read, v) }
+		return !gfiter.Traverse.Is(op) || (!tiny || !isTiny(op)) && !slices.ContainsFunc(ownRows(op), shares)
+	})
+	slices.Reverse(earlier)
+	return earlier
+}
+
+func fuseOneOf(candidates []mlir.Operation, consumer mlir.Operation, r *mlir.Rewriter) (mlir.Operation, bool) {
+	for _, producer := range candidates {
 		if !gfiter.Traverse.Is(producer) || producer.Block() != consumer.Block() {
 			continue
 		}

@@ -38,6 +38,8 @@ var SelectSchedule = mlir.Pass{
 const (
 	// narrowElements is the most elements of a value that leave most lanes of a vector empty.
 	narrowElements = 4
+	// cheapItem is the work of an edge that costs little more than its loop.
+	cheapItem = 16
 	// unrolledInstructions bounds the straight-line code of a stage.
 	unrolledInstructions = 1024
 	// foldBlock steps in float32 lose about one part in a million.
@@ -152,6 +154,11 @@ func chooseAxis(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 	switch {
 	case len(p.loops) == 0 && p.widest <= narrowElements && legal(gfkernel.Rows):
 		return "a row is too narrow to fill a vector, so rows run across the lanes"
+	case len(edit.All(launch, gfkernel.LoadClass.Is)) > 0 && p.widestVaried <= narrowElements && legal(gfkernel.Rows):
+		if p.itemWork <= cheapItem {
+			s.Lanes *= 4 // More rows share the cost of finding each source.
+		}
+		return "neighbouring rows have their sources at the same distances, so rows run across the lanes"
 	case len(p.loops) > 0 && p.widestInLoop <= narrowElements && !slices.ContainsFunc(p.loops, needsFeatures) && legal(gfkernel.Edges):
 		if p.trips() > 0 {
 			s.Lanes *= 4 // Long runs gain from several accumulators.

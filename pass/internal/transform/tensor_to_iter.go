@@ -100,7 +100,7 @@ func (g group) build(b mlir.Builder) mlir.Value {
 		return g.traverse(b, newSpace(b, gfiter.Single, nil, rowsOf(b, root.Result(0))), gfiter.PerEdge, g.buildRunningSum).Result(0)
 	case edit.IsDynamic(root.Result(0)):
 		return g.traverse(b, newSpace(b, gfiter.Rows, nil, rowsOf(b, root.Result(0))), kind, g.buildRow).Result(0)
-	case op == gftensor.OuterSum:
+	case op == gftensor.OuterSum || isOneFloatSum(root):
 		return completed(b, g.traverse(b, newSpace(b, gfiter.Rows, nil, rowsOf(b, root.Operand(0))), gfiter.Partial, g.buildRow))[0]
 	}
 	// Blocks of rows reduce in parallel. They depend on the shape alone, so the bits do too.
@@ -109,6 +109,12 @@ func (g group) build(b mlir.Builder) mlir.Value {
 	result := gftensor.TypeOf(root.Result(0))
 	partial := g.traverse(b, blocks, kind, func(b mlir.Builder, _ mlir.Value) mlir.Value { return reduceItems(b, op, result, g.buildRow) })
 	return combinePartials(b, op, partial.Result(0), result.DType)
+}
+
+// isOneFloatSum reports whether an op adds floats up to one number. As a total, that can join the traversal that makes them.
+func isOneFloatSum(op mlir.Operation) bool {
+	t := gftensor.TypeOf(op.Result(0))
+	return gftensor.OpOf(op) == gftensor.ReduceSum && gftensor.Floats.Has(t.DType) && t.Shape.Elements() == 1
 }
 
 func (g group) traverse(b mlir.Builder, space mlir.Value, kind gfiter.Kind, row func(mlir.Builder, mlir.Value) mlir.Value) mlir.Operation {

@@ -138,7 +138,7 @@ func rangeItems(s site) items {
 }
 
 func stencilItems(s site) items {
-	row := s.between(s.x[1], loadIndex(s.Builder, s.x[0], s.slot))
+	row := s.between(s.x[1], s.Op(gfkernel.LoadClass.Name, s.slot.Type(), s.x[0], s.x[4], s.slot))
 	row.source = func(b std.Builder, item mlir.Value) mlir.Value { return b.Add(loadIndex(b, s.x[2], item), s.slot) }
 	row.tag = through(s.x[3])
 	return row
