@@ -104,7 +104,11 @@ func (g *Graph) NumEdges() int {
 }
 
 func (g *Graph) String() string {
-	return fmt.Sprintf("Graph(num_src=%d, num_dst=%d, num_edges=%d)", g.NumSrc(), g.NumDst(), g.NumEdges())
+	text := fmt.Sprintf("Graph(num_src=%d, num_dst=%d", g.NumSrc(), g.NumDst())
+	if edges, err := g.CountEdges(); err == nil {
+		text += fmt.Sprintf(", num_edges=%d", edges)
+	}
+	return text + ")"
 }
 
 func indexVector(data *rt.Buffer, err error) *Tensor {

@@ -19,6 +19,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // TensorToCPU needs every launch to have a schedule. It leaves, for each, a
@@ -36,10 +37,7 @@ func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	if launch.Attr("schedule").IsNil() {
 		return false, launch.Errorf("has no schedule; run gf-select-kernel-schedule first")
 	}
-	host := launch.Parent()
-	for !host.IsNil() && !host.Is("func.func") {
-		host = host.Parent()
-	}
+	host := edit.Function(launch)
 	if host.IsNil() {
 		return false, launch.Errorf("must be in a func.func to be lowered")
 	}

@@ -38,3 +38,11 @@ func ReadsOf(block mlir.Block) (outer []mlir.Value) {
 	}
 	return outer
 }
+
+// Function returns the func.func that holds an op, or nil.
+func Function(op mlir.Operation) mlir.Operation {
+	for !op.IsNil() && !op.Is("func.func") {
+		op = op.Parent()
+	}
+	return op
+}

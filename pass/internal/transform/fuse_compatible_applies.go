@@ -39,7 +39,7 @@ func reads(consumer, producer mlir.Operation) bool {
 func fusible(op mlir.Operation) bool { return gf.Apply.Is(op) && op.Attr("recomputed").IsNil() }
 
 func fuseCompatibleApplies(block mlir.Block, r *mlir.Rewriter) {
-	if len(edit.All(block.Parent(), gftensor.Grad.Is)) > 0 {
+	if len(edit.All(edit.Function(block.Parent()), gftensor.Grad.Is)) > 0 {
 		return
 	}
 	for second := block.First(); !second.IsNil(); second = second.Next() {
@@ -194,5 +194,5 @@ func (s siblings) declareReducer(b mlir.Builder, attrs std.Attrs) {
 		Messages:    mlir.TypesOf(s.all(messages)), State: mlir.TypesOf(s.all(state)), Params: mlir.TypesOf(s.group("reducer_params")),
 		Identity: sideBySide(gf.IdentityRegion), Lift: sideBySide(gf.LiftRegion, messages),
 		Combine: sideBySide(gf.CombineRegion, state, state), Finalize: sideBySide(gf.FinalizeRegion, state),
-	}.Declare(b, s[0].Parent()))
+	}.Declare(b, edit.Function(s[0])))
 }
