@@ -30,6 +30,10 @@ func modules() []*Module {
 			Name: "graphfold.nn", Doc: "Layers and losses.",
 			Functions: nnFunctions(), Sources: []Source{source("nn", "Module", "Linear", "MLP", "LayerNorm")},
 		},
+		{
+			Name: "graphfold.solve", Doc: "Solvers of linear systems and fixed points.",
+			Sources: []Source{source("solve", "Result", "cg", "bicgstab", "fixed_point")},
+		},
 		{Name: "graphfold.stencil", Doc: "Shapes of stencils.", Classes: []*Class{tapsClass()}, Functions: stencilShapes()},
 		{Name: "graphfold.optim", Doc: "Optimizers.", Sources: []Source{source("optim", "Optimizer", "SGD", "Adam")}},
 		{
@@ -39,7 +43,7 @@ func modules() []*Module {
 		{
 			Name: "graphfold._native", Doc: "What the parts written in Python need from those written in Go.",
 			Classes:   []*Class{kernelClass(), reducerClass(), optimizerClass(), jittedClass()},
-			Functions: slices.Concat(passingSupport(), reducerSupport(), gradientSupport(), nnSupport(), optimizerSupport(), jitSupport()),
+			Functions: slices.Concat(passingSupport(), reducerSupport(), gradientSupport(), nnSupport(), optimizerSupport(), jitSupport(), solverSupport()),
 		},
 	}
 }

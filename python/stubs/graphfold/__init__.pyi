@@ -3,7 +3,7 @@
 """A compiler for message passing on graphs."""
 
 import builtins
-from graphfold import autograd as autograd, io as io, nn as nn, optim as optim, stencil as stencil
+from graphfold import autograd as autograd, io as io, nn as nn, optim as optim, solve as solve, stencil as stencil
 from graphfold._hints import Indices, Operand, Sizes
 from graphfold._jit import jit as jit
 from graphfold._passing import MessagePassing as MessagePassing

@@ -80,3 +80,29 @@ def sgd(params: Any, lr: float, momentum: float, weight_decay: float) -> Method:
 def adam(params: Any, lr: float, betas: Any, eps: float, weight_decay: float) -> Method: ...
 
 def new_jitted() -> Jitted: ...
+
+def cg(
+    operator: Any,
+    b: Tensor,
+    tolerance: float,
+    max_iterations: int | None,
+    initial: Tensor | None,
+    preconditioner: Any,
+) -> Any:
+    """The solution, and tensors of whether it converged, the iterations, the residual and the status."""
+
+def bicgstab(
+    operator: Any,
+    b: Tensor,
+    tolerance: float,
+    max_iterations: int | None,
+    initial: Tensor | None,
+    preconditioner: Any,
+) -> Any:
+    """The solution, and tensors of whether it converged, the iterations, the residual and the status."""
+
+def fixed_point(function: Any, initial: Any, tolerance: float, max_iterations: int | None) -> Any:
+    """The solution, and tensors of whether it converged, the iterations, the residual and the status."""
+
+def status_of(code: int) -> tuple[str, builtins.bool]:
+    """The name of a status, and whether it counts as converged."""

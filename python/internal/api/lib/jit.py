@@ -26,7 +26,7 @@ class _Other:
 
 
 def take_apart(value: Any, tensors: list[gf.Tensor]) -> Any:
-    """Appends the tensors in nested lists, tuples and dicts, and returns a hashable form with their positions."""
+    """Appends the tensors in nested lists, tuples, dicts and results of solves, and returns a hashable form of them."""
     if isinstance(value, gf.Tensor):
         tensors.append(value)
         return len(tensors) - 1
@@ -34,6 +34,8 @@ def take_apart(value: Any, tensors: list[gf.Tensor]) -> Any:
         return dict, tuple((key, take_apart(item, tensors)) for key, item in value.items())
     if type(value) in (list, tuple) or isinstance(value, tuple) and hasattr(value, "_fields"):
         return type(value), tuple(take_apart(item, tensors) for item in value)
+    if isinstance(value, gf.solve.Result):
+        return type(value), tuple(take_apart(item, tensors) for item in (value.x, value._report))
     return _Other(value)
 
 
