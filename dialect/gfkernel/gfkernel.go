@@ -64,7 +64,8 @@ var Launch = &mlir.OpDef{
 var Fold = &mlir.OpDef{
 	Name: "gf_kernel.fold",
 	Doc: "Runs item for each index in [begin, end) and combines what it yields. The identity must be the unit of " +
-		"combine. trips, if known, is the usual length of the range. shared says that neighbouring rows have most of their items in common.",
+		"combine. trips, if known, is the usual length of the range. shared says that neighbouring rows have most of their items in common, " +
+		"and adjoins that item may also run for the indices from 0 to begin.",
 	Operands: []mlir.ValueDef{
 		{Name: "begin", Type: mlir.AnyIndex},
 		{Name: "end", Type: mlir.AnyIndex},
@@ -73,6 +74,7 @@ var Fold = &mlir.OpDef{
 	Results: []mlir.ValueDef{{Name: "state", Type: gftensor.StaticTensor, Variadic: true}},
 	Properties: []mlir.PropertyDef{
 		check.Commutative, {Name: "trips", Constraint: mlir.AnyIntAttr, Optional: true}, {Name: "shared", Constraint: mlir.AnyUnitAttr, Optional: true},
+		{Name: "adjoins", Constraint: mlir.AnyUnitAttr, Optional: true},
 	},
 	Regions: []mlir.RegionDef{{Name: "item", Terminator: "gf_kernel.yield"}, {Name: "combine", Terminator: "gf_kernel.yield"}},
 	Traits:  mlir.RecursiveEffects,

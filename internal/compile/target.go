@@ -10,7 +10,7 @@ import (
 
 // llvmPasses only cleans up: kernels arrive vectorized and unrolled, and LLVM's
 // own unrolling makes short rows slower and compilation several times longer.
-const llvmPasses = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg," +
+const llvmPasses = "function(lower-expect,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg," +
 	"loop-mssa(loop-rotate,licm),sroa,gvn,instcombine<no-verify-fixpoint>,loop(indvars,loop-deletion),adce,simplifycfg)"
 
 type target struct {

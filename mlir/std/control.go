@@ -52,3 +52,18 @@ func (b Builder) While(initial []mlir.Value, condition func(b Builder, carried [
 	b.In(after).Do("scf.yield", nil, body(b.In(after), after.Arguments())...)
 	return loop.Results()
 }
+
+// IfElse creates a conditional with no results.
+func (b Builder) IfElse(condition mlir.Value, then, otherwise func(b Builder)) {
+	op := b.Create(mlir.OpSpec{Name: "scf.if", Operands: []mlir.Value{condition}, Regions: 2})
+	for i, branch := range []func(Builder){then, otherwise} {
+		inside := b.In(op.Region(i).AddBlock())
+		branch(inside)
+		inside.Do("scf.yield", nil)
+	}
+}
+
+// Rarely returns a condition, marked as one that seldom holds. It needs the llvm dialect.
+func (b Builder) Rarely(condition mlir.Value) mlir.Value {
+	return b.Op("llvm.intr.expect", condition.Type(), condition, b.Integer(condition.Type(), 0))
+}

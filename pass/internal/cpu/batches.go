@@ -62,9 +62,9 @@ func (e *emitter) runs(b std.Builder, row mlir.Block, spans, begin, end mlir.Val
 				suits = b.And(suits, b.Less(length, b.Index(batches[i-1])))
 			}
 			b.Loop(first, b.Select(suits, stop, first), batch, func(b std.Builder, next mlir.Value) {
-				start, narrow := b.Min(next, b.Sub(stop, b.Index(batch))), b.Context().I32()
+				start := b.Min(next, b.Sub(stop, b.Index(batch)))
 				if batch > 1 {
-					e.newRows = b.LessEqual(b.Widen(b.IndexCast(b.Sub(next, start), narrow), batch), b.IndexCast(b.Indices(span(0, batch)), narrow))
+					e.newRows = lanesFrom(b, b.Sub(next, start), batch)
 				}
 				e.rowBatch(b, row, start, batch)
 				e.newRows = mlir.Value{}

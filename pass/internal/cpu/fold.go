@@ -25,6 +25,8 @@ type folder struct {
 	*emitter
 	item, combine   mlir.Block
 	identity, state []tensor
+	// adjoins says that the items before the range, from 0 on, can be computed too.
+	adjoins bool
 	// inPlace says that each element of the state depends on the old one at its position alone.
 	inPlace bool
 }
@@ -43,15 +45,31 @@ func (e *emitter) foldOver(b std.Builder, op mlir.Operation, begin, end mlir.Val
 	f := &folder{emitter: e, item: op.Region(0).First(), combine: op.Region(1).First(), identity: e.lookUp(op.Operands()[2:])}
 	f.state, f.inPlace = e.scratchFor(f.identity), isElementwise(f.combine)
 	e.assign(b, f.state, f.identity)
-	if e.Block > 0 && f.rounds() {
-		f.blocks(b, begin, end)
-	} else {
+	switch f.adjoins = !op.Attr("adjoins").IsNil(); {
+	case e.Block == 0 || !f.rounds():
 		f.items(b, begin, end)
+	case f.isCheap():
+		long := b.Less(b.Index(f.Block*f.stride()), b.Sub(end, begin))
+		b.IfElse(b.Rarely(long), func(b std.Builder) { f.blocks(b, begin, end) }, func(b std.Builder) { f.items(b, begin, end) })
+	default:
+		f.blocks(b, begin, end)
 	}
 	if e.Axis == gfkernel.Edges {
 		f.joinLanes(b)
 	}
 	return f
+}
+
+// isCheap reports whether a short row takes so little that the loop over blocks would show, and a second copy of its code would not.
+func (f *folder) isCheap() bool {
+	const cheap = 48
+	var work int64
+	for _, op := range slices.Concat(f.item.Operations(), f.combine.Operations()) {
+		if entry := gftensor.OpOf(op); entry != nil {
+			work += (entry.Work(gftensor.TypesOf(op.Operands()), gftensor.TypeOf(op.Result(0)).Shape) + f.width() - 1) / f.width()
+		}
+	}
+	return work <= cheap
 }
 
 // stride returns how many items go at once.
@@ -150,9 +168,25 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 		})
 		return
 	}
-	tail := endOfBatches(b, begin, end, f.batch)
-	b.Loop(begin, tail, f.batch, func(b std.Builder, i mlir.Value) { join(b, consecutive(b, i, f.batch, mlir.Value{})) })
-	b.If(b.And(b.Less(begin, end), b.Less(tail, end)), func(b std.Builder) { join(b, consecutive(b, tail, f.batch, end)) })
+	lastStart := b.Sub(end, b.Index(f.batch))
+	tail := b.While([]mlir.Value{begin}, func(b std.Builder, i []mlir.Value) mlir.Value { return b.LessEqual(i[0], lastStart) },
+		func(b std.Builder, i []mlir.Value) []mlir.Value {
+			join(b, consecutive(b, i[0], f.batch, mlir.Value{}))
+			return []mlir.Value{b.Add(i[0], b.Index(f.batch))}
+		})[0]
+	b.If(b.Less(tail, end), func(b std.Builder) {
+		if !f.adjoins || !f.isCheap() {
+			join(b, consecutive(b, tail, f.batch, end))
+			return
+		}
+		// The last batch reaches back over items that are in the cache, which spares it all clamping.
+		b.IfElse(b.Rarely(b.Less(lastStart, b.Index(0))), func(b std.Builder) { join(b, consecutive(b, tail, f.batch, end)) },
+			func(b std.Builder) {
+				at := consecutive(b, lastStart, f.batch, mlir.Value{})
+				f.indices[f.item.Argument(0)] = at
+				f.update(b, f.state, f.block(b, f.item), lanesFrom(b, b.Sub(tail, lastStart), f.batch))
+			})
+	})
 }
 
 // prefetch asks for the rows that a later item gathers. Items run on into the

@@ -37,6 +37,12 @@ func consecutive(b std.Builder, first mlir.Value, batch int64, end mlir.Value) i
 	return i
 }
 
+// lanesFrom returns the mask of the lanes of a batch from one on.
+func lanesFrom(b std.Builder, first mlir.Value, batch int64) mlir.Value {
+	narrow := b.Context().I32()
+	return b.LessEqual(b.Widen(b.IndexCast(first, narrow), batch), b.IndexCast(b.Indices(span(0, batch)), narrow))
+}
+
 // compute copies arithmetic on indices for each lane. Only an addition reaches a batch.
 func compute(b std.Builder, op mlir.Operation, operands []index) (result index) {
 	lanes, varying := 1, 0

@@ -59,6 +59,9 @@ func (s site) between(offsets, at mlir.Value) items {
 	return items{begin: loadIndex(s.Builder, offsets, at), end: loadIndex(s.Builder, offsets, s.Add(at, s.Index(1)))}
 }
 
+// adjoining marks items that are positions in arrays which all rows share.
+func (s site) adjoining() std.Attrs { return std.Attrs{"adjoins": s.Context().UnitAttr()} }
+
 func operand(i int) count  { return func(_ host, x []mlir.Value) mlir.Value { return x[i] } }
 func lengthOf(i int) count { return func(h host, x []mlir.Value) mlir.Value { return h.length(x[i]) } }
 
@@ -92,7 +95,7 @@ var walks = map[string]walk{
 		edges: lengthOf(1), balance: balancedBy(0),
 		items: func(s site) items {
 			row := s.between(s.x[0], s.slot)
-			if row.source = through(s.x[1]); len(s.x) > 2 {
+			if row.source, row.attrs = through(s.x[1]), s.adjoining(); len(s.x) > 2 {
 				row.number = through(s.x[2])
 			}
 			return row
@@ -146,7 +149,7 @@ func stencilItems(s site) items {
 
 func rankedItems(s site) items {
 	begin := s.Mul(s.slot, s.x[1])
-	return items{begin: begin, end: s.Add(begin, s.x[1]), source: through(s.x[2])}
+	return items{begin: begin, end: s.Add(begin, s.x[1]), source: through(s.x[2]), attrs: s.adjoining()}
 }
 
 func sortedRow(s site) mlir.Value { return loadIndex(s.Builder, s.x[gfiter.RowOrder], s.slot) }
