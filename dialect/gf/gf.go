@@ -3,6 +3,9 @@
 package gf
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/dialect/internal/check"
 	"github.com/graphfold/graphfold/mlir"
@@ -49,3 +52,13 @@ var Reversible = &mlir.OpDef{
 
 // Yield ends the regions of this dialect's ops.
 var Yield = check.Yield("gf.yield", "gf.reducer", "gf.apply", "gf.map", "gf.scan", "gf.root", "gf.pull_back")
+
+func init() {
+	Yield.Operands[0].Type = gftensor.AnyTensor
+	Yield.Verify = func(op mlir.Operation) error {
+		if Root.Is(op.Parent()) || PullBack.Is(op.Parent()) || !slices.ContainsFunc(gftensor.TypesOf(op.Operands()), func(t gftensor.Type) bool { return t.Shape.IsDynamic() }) {
+			return nil
+		}
+		return errors.New("gives the values of one edge or row, which must have static shapes")
+	}
+}
