@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/fold/solve"
 )
 
 // pagerank takes 20 steps from random scores. They are scaled to add up to about the node count.
@@ -30,5 +32,39 @@ var pagerank = model{
 			return nil, err
 		}
 		return state[0], nil
+	},
+}
+
+const poissonSide = 128
+
+// poisson solves with the 7-point Laplacian of a cube whose outside is 0, to the tolerance that peers.py has.
+var poisson = model{
+	name:   "poisson",
+	inputs: func(int, int) []input { return []input{{"b", 1, []int{poissonSide * poissonSide * poissonSide}}} },
+	forward: func(ctx context.Context, _ *fold.Graph, in fold.Data) (*fold.Tensor, error) {
+		grid, err := fold.Stencil([]int{poissonSide, poissonSide, poissonSide}, fold.VonNeumann(1, false))
+		if err != nil {
+			return nil, err
+		}
+		laplacian := fold.MessagePassing{
+			Name: "laplacian",
+			Edge: func(src, _, _ fold.Fields) *fold.Tensor { return src.Get("u") },
+			Node: func(dst fold.Fields, around *fold.Tensor) *fold.Tensor { return dst.Get("u").Mul(6).Sub(around) },
+		}
+		x, report, err := solve.CG(ctx, func(_ context.Context, u *fold.Tensor) *fold.Tensor {
+			out, err := laplacian.Call(fold.Inputs{Graph: grid, NData: fold.Data{"u": u}})
+			if err != nil {
+				return fold.Failed(err)
+			}
+			return out
+		}, in["b"], solve.Tolerance(1e-3))
+		if err != nil {
+			return nil, err
+		}
+		converged, err := report.Converged().Item(ctx)
+		if err == nil && converged == 0 {
+			err = errors.New("the solve did not converge")
+		}
+		return x, err
 	},
 }

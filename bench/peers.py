@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy import sparse
+from scipy.sparse.linalg import cg
 from scipy.spatial import cKDTree
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import softmax
@@ -105,6 +107,19 @@ def sparse_peers(reducer: str, arrays: list[Any]) -> dict[str, Peer]:
     return peers
 
 
+def poisson_peer(b: Any, ours: Any) -> Peer:
+    """Also fails unless Graphfold's solution meets the tolerance on this matrix."""
+    side, tolerance = round(len(b) ** (1 / 3)), 1e-3
+    line = sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (side, side))
+    full = sparse.kronsum(sparse.kronsum(line, line), line).tocsr()
+    residual = np.linalg.norm(b - full @ ours) / np.linalg.norm(b.astype(np.float64))
+    if not residual <= 1.01 * tolerance:
+        raise AssertionError(f"Graphfold's solution has the relative residual {residual}")
+    arrays = full.data.astype(np.float32), full.indices.astype(np.int32), full.indptr.astype(np.int32)
+    matrix = sparse.csr_array(tuple(on_huge_pages(array) for array in arrays), full.shape)
+    return lambda: [cg(matrix, b, rtol=tolerance)[0]]
+
+
 class Attention(MessagePassing):
     def forward(self, edges: Any, q: Any, k: Any, v: Any) -> Any:
         return self.propagate(edges, q=q, k=k, v=v)
@@ -157,9 +172,9 @@ def causal_peer(arrays: list[Any]) -> Peer:
     return lambda: [attend(q, k, v, is_causal=True, scale=1)[0].transpose(0, 1)]
 
 
-def check(name: str, ours: Any, theirs: Any, strays: float) -> None:
+def check(name: str, ours: Any, theirs: Any, strays: float, rounding: float) -> None:
     """Fails if more than a share of the elements differ by more than rounding."""
-    close = np.isclose(ours, np.asarray(theirs).reshape(ours.shape), 1e-4, 1e-4 * max(ours.std(), 1))
+    close = np.isclose(ours, np.asarray(theirs).reshape(ours.shape), rounding, rounding * max(ours.std(), 1))
     if (~close).sum() > strays * close.size:
         raise AssertionError(f"{name} differs from Graphfold in {(~close).sum()} of {close.size} elements")
 
@@ -175,6 +190,8 @@ def prepare(folder: Path, model: str, train: bool) -> dict[str, Peer]:
         peers = {"PyTorch": lambda: [torch.from_numpy(arrays[2]) @ torch.from_numpy(arrays[3])]}
     elif model == "pagerank":
         peers = pagerank_peers(*arrays)
+    elif model == "poisson":
+        peers = {"SciPy's CG": poisson_peer(arrays[2], ours[0])}
     elif model == "causal":
         peers = {"PyTorch SDPA": causal_peer(arrays[2:])}
     elif model in ("radius", "knn"):
@@ -186,7 +203,8 @@ def prepare(folder: Path, model: str, train: bool) -> dict[str, Peer]:
     for name, peer in peers.items():
         for mine, theirs in zip(ours, peer(), strict=True):
             # SciPy compares distances in float64, so it decides a few close calls the other way.
-            check(name, mine, theirs, 1e-4 if name == "SciPy" else 0)
+            # Two solvers may stop a step apart.
+            check(name, mine, theirs, 1e-4 if name == "SciPy" else 0, 1e-2 if model == "poisson" else 1e-4)
     return peers
 
 

@@ -32,6 +32,7 @@ var workloads = []workload{
 	{name: "knn", model: nearby("knn", nodes), target: 3},
 	{name: "knn-large", model: nearby("knn", 8*nodes)},
 	{name: "pagerank", nodes: 8 * nodes, skewed: true, model: pagerank, target: 1},
+	{name: "poisson", model: poisson, target: 3},
 	{name: "causal", model: causal},
 	{name: "mlp", nodes: nodes, model: mlp},
 	{name: "mlp-train", nodes: nodes, model: mlp, train: true},
