@@ -44,8 +44,7 @@ var sweeps = []sweep{
 	{"max", fold.Max(-1), func(src, _, tap, _ tensor) []tensor { return list(src.Sub(tap).Sub(8)) }},
 	{"ordered", composed, func(src, dst, tap, _ tensor) []tensor { return list(src.Sin(), dst.Add(tap)) }},
 	{"prod", fold.Prod(), func(src, _, _, _ tensor) []tensor { return list(src) }},
-	// A zero for a source off the grid would give minus infinity.
-	{"min of quotients", fold.Min(2), func(src, dst, _, _ tensor) []tensor { return list(dst.Div(src.Add(9)).Add(src.Abs().Log())) }},
+	{"min", fold.Min(2), func(src, dst, _, _ tensor) []tensor { return list(positive(src).Log().Add(src).Add(dst.Exp())) }},
 	{"softmax", fold.OnlineSoftmax(), func(src, dst, tap, _ tensor) []tensor { return list(src.Mul(dst), src.Add(tap)) }},
 }
 
