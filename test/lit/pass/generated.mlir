@@ -62,7 +62,7 @@ func.func @transposed_ranges(%n: index, %i: tensor<?xi32>, %x: tensor<?xf32>) ->
 // KERNEL: gf_kernel.load %{{.*}}, %[[SOURCE]]
 // LLVM-LABEL: define void @stencil_kernel0_packed
 func.func @stencil(%i: tensor<?xi32>, %x: tensor<?xf32>) -> tensor<?xf32> {
-  %g = gf.stencil %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf.relation
+  %g = gf.stencil %i, %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf.relation
   %w = gf.tagged %x : (tensor<?xf32>) -> tensor<?xf32>
   %0 = gf.apply %g src(%x) edges(%w) {reducer = @sum} : (!gf.relation, tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
       edge(%s: tensor<f32>, %e: tensor<f32>) {

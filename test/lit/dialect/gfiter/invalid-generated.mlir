@@ -1,7 +1,7 @@
 // RUN: %opt %s --split-input-file --verify-diagnostics
 
 func.func @f(%n: index, %i: tensor<?xi32>, %z: tensor<f32>, %x: tensor<?xf32>) {
-  %space = gf_iter.stencil %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
+  %space = gf_iter.stencil %i, %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
   %out = gf_iter.traverse %space : (!gf_iter.space) -> tensor<?xf32> row(%row: index) {
     %total = gf_iter.reduce %z {commutative} : (tensor<f32>) -> tensor<f32> edge(%source: index, %edge: index) {
       // expected-error @+1 {{needs the index of the current edge}}
@@ -53,7 +53,7 @@ func.func @f(%n: index, %i: tensor<?xi32>, %cutoff: tensor<f32>, %points: tensor
 // -----
 
 func.func @f(%n: index, %i: tensor<?xi32>, %z: tensor<f32>, %x: tensor<?xf32>) {
-  %space = gf_iter.stencil %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
+  %space = gf_iter.stencil %i, %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
   %out = gf_iter.traverse %space : (!gf_iter.space) -> tensor<?xf32> row(%row: index) {
     %total = gf_iter.reduce %z {commutative} : (tensor<f32>) -> tensor<f32> edge(%source: index, %edge: index) {
       // expected-error @+1 {{needs the number of an edge, but those of gf_iter.stencil have none}}
@@ -87,7 +87,7 @@ func.func @f(%n: index, %i: tensor<?xi32>, %cutoff: tensor<f32>, %points: tensor
 // -----
 
 func.func @f(%n: index, %i: tensor<?xi32>, %z: tensor<f32>, %x: tensor<?xf32>) {
-  %space = gf_iter.stencil %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
+  %space = gf_iter.stencil %i, %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
   // expected-error @+1 {{has a result for each edge, but those of gf_iter.stencil have no numbers}}
   %out = gf_iter.traverse %space {kinds = ["edge"]} : (!gf_iter.space) -> tensor<?xf32> row(%row: index) {
     %each = gf_iter.reduce {commutative} : () -> tensor<f32> edge(%source: index, %edge: index) {

@@ -7,8 +7,8 @@ func.func @f(%n: index, %i: tensor<?xi32>, %cutoff: tensor<f32>, %points: tensor
   %0 = gf_iter.ranges %n, %i, %i : (index, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
   // CHECK: gf_iter.ranges %arg0, %arg1, %arg1, %arg1 :
   %1 = gf_iter.ranges %n, %i, %i, %i : (index, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
-  // CHECK: gf_iter.stencil %arg1, %arg1, %arg1, %arg1 :
-  %2 = gf_iter.stencil %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
+  // CHECK: gf_iter.stencil %arg1, %arg1, %arg1, %arg1, %arg1 :
+  %2 = gf_iter.stencil %i, %i, %i, %i, %i : (tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) -> !gf_iter.space
   // CHECK: gf_iter.ranked %arg0, %arg0, %arg1 :
   %3 = gf_iter.ranked %n, %n, %i : (index, index, tensor<?xi32>) -> !gf_iter.space
   // CHECK: gf_iter.neighbourhoods %arg0, %arg2, %arg1, %arg1, %arg1, %arg1, %arg3, %arg1, %arg4, %arg5 :

@@ -43,7 +43,7 @@ func.func @f(%n: index, %x: memref<?xf32>, %y: memref<?xf32>) {
 // -----
 
 func.func @f(%n: index, %x: memref<?xf32>, %y: memref<?xf32>) {
-  // expected-error @+1 {{cannot run rows across lanes, since it has a fold or computes indices}}
+  // expected-error @+1 {{cannot run rows across lanes, since it has a fold whose bounds differ from row to row}}
   gf_kernel.launch %n inputs(%x) outputs(%y) {schedule = #gf_kernel.schedule<{axis = "rows", lanes = 4, unroll = 2, tile = 0, prefetch = 0, block = 0, stream = 0, work = 1}>}
       : index, memref<?xf32>, memref<?xf32> row(%row: index, %in: memref<?xf32>, %out: memref<?xf32>) {
     %v = gf_kernel.load %in, %row : (memref<?xf32>, index) -> tensor<f32>
@@ -65,6 +65,18 @@ func.func @f(%n: index, %x: memref<?xf32>, %y: memref<?x4xf32>) {
       : index, memref<?xf32>, memref<?x4xf32> row(%row: index, %in: memref<?xf32>, %out: memref<?x4xf32>) {
     %0 = gf_tensor.constant {value = dense<0.0> : tensor<4xf32>} : () -> tensor<4xf32>
     gf_kernel.store %0, %out, %row : tensor<4xf32>, memref<?x4xf32>, index
+    gf_kernel.yield
+  }
+  return
+}
+
+// -----
+
+func.func @f(%n: index, %i: memref<?xi32>, %y: memref<?xf32>) {
+  // expected-error @+1 {{cannot run rows across lanes, since it computes indices}}
+  gf_kernel.launch %n inputs(%i) outputs(%y) {schedule = #gf_kernel.schedule<{axis = "rows", lanes = 4, unroll = 2, tile = 0, prefetch = 0, block = 0, stream = 0, work = 1}>}
+      : index, memref<?xi32>, memref<?xf32> row(%row: index, %in: memref<?xi32>, %out: memref<?xf32>) {
+    %0 = arith.muli %row, %row : index
     gf_kernel.yield
   }
   return

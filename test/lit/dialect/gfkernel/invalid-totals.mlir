@@ -73,13 +73,13 @@ func.func @f(%n: index, %x: memref<?xf64>, %t: memref<?xf64>) {
 
 // -----
 
-func.func @f(%n: index, %x: memref<?xf64>, %t: memref<?xf64>) {
+func.func @f(%n: index, %x: memref<?x8xf64>, %t: memref<?x8xf64>) {
   // expected-error @+1 {{cannot run rows across lanes, since it has a gf_kernel.accumulate that works on one at a time}}
   gf_kernel.launch %n inputs(%x) totals(%t) block(%n) {
     schedule = #gf_kernel.schedule<{axis = "rows", lanes = 4, unroll = 2, tile = 0, prefetch = 0, block = 0, stream = 0, work = 1}>}
-      : index, memref<?xf64>, memref<?xf64>, index row(%row: index, %in: memref<?xf64>, %total: memref<?xf64>, %size: index) {
-    %v = gf_kernel.load %in, %row : (memref<?xf64>, index) -> tensor<f64>
-    gf_kernel.accumulate %v, %total : tensor<f64>, memref<?xf64>
+      : index, memref<?x8xf64>, memref<?x8xf64>, index row(%row: index, %in: memref<?x8xf64>, %total: memref<?x8xf64>, %size: index) {
+    %v = gf_kernel.load %in, %row : (memref<?x8xf64>, index) -> tensor<8xf64>
+    gf_kernel.accumulate %v, %total : tensor<8xf64>, memref<?x8xf64>
     gf_kernel.yield
   }
   return

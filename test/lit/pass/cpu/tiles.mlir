@@ -23,8 +23,10 @@ gf.reducer private @sum {commutative} identity {
   gf.yield %s : tensor<16xf32>
 }
 
-// The exp of one score for each edge runs on a vector of edges.
+// The exp of one score for each edge runs on a vector of edges, in the code for long rows and in that for short ones.
 // CHECK-LABEL: func.func @scores_kernel0
+// CHECK-NOT: math.exp
+// CHECK: math.exp %{{.*}} : vector<8xf32>
 // CHECK-NOT: math.exp
 // CHECK: math.exp %{{.*}} : vector<8xf32>
 // CHECK-NOT: math.exp
