@@ -1,6 +1,7 @@
 package gf
 
 import (
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 )
@@ -10,11 +11,14 @@ var ObjectType = &mlir.TypeDef{Name: "gf.object", Doc: "Something that the runti
 
 var (
 	anArray = mlir.TypeConstraint{
-		Description: gftensor.AnyTensor.Description + ", or a memref",
-		Accepts:     func(t mlir.Type) bool { return gftensor.AnyTensor.Accepts(t) || t.IsMemRef() },
+		Description: gftensor.AnyTensor.Description + ", or the buffer of one",
+		Accepts: func(t mlir.Type) bool {
+			_, isBuffer := gfkernel.Held(t)
+			return isBuffer || gftensor.AnyTensor.Accepts(t)
+		},
 	}
 	forHost = mlir.TypeConstraint{
-		Description: "a tensor, a memref, an index or a !gf.object",
+		Description: "an index, a !gf.object, " + anArray.Description,
 		Accepts:     func(t mlir.Type) bool { return anArray.Accepts(t) || t.IsIndex() || ObjectType.Is(t) },
 	}
 	request = []mlir.PropertyDef{
