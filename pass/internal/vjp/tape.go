@@ -26,6 +26,21 @@ func isFloat(v mlir.Value) bool {
 	return ok && t.DType.IsFloat()
 }
 
+// hidesFloats reports whether a value can vary with an input, though it can have no cotangent.
+func hidesFloats(v mlir.Value) bool { return v.Type().IsFloat() || gf.StackType.Is(v.Type()) }
+
+// check refuses a path through such a value, which would lose its gradient.
+func (t *tape) check() error {
+	for _, op := range t.ops {
+		if slices.ContainsFunc(op.Results(), func(v mlir.Value) bool { return t.needed[v] && hidesFloats(v) }) {
+			return op.Errorf(noDerivative)
+		}
+	}
+	return nil
+}
+
+const noDerivative = "has no derivative, but a gradient flows through it"
+
 // derivable returns the operands to which a gradient can flow.
 func derivable(op mlir.Operation) (operands []mlir.Value) {
 	entry := gftensor.OpOf(op)
@@ -52,7 +67,7 @@ func newTape(ops []mlir.Operation, inputs, outputs []mlir.Value, partial bool) *
 	for _, op := range ops {
 		if varies(op) {
 			for _, result := range op.Results() {
-				t.active[result] = isFloat(result)
+				t.active[result] = isFloat(result) || hidesFloats(result)
 			}
 		}
 	}

@@ -47,6 +47,9 @@ func tensorVJP(function mlir.Operation, r *mlir.Rewriter) (matched bool, err err
 		return d
 	}
 	for _, grad := range edit.All(function, gftensor.Grad.Is) {
+		if len(function.Region(0).Blocks()) > 1 {
+			return false, grad.Errorf("needs a function of a single block")
+		}
 		if err := deriverOf(grad).expand(); err != nil {
 			return true, err
 		}
@@ -136,6 +139,9 @@ func (d *deriver) through(b gftensor.Builder, inputs, cotangents []mlir.Value, f
 
 // sweep carries the cotangents of a tape from its last op to its first.
 func (d *deriver) sweep(b gftensor.Builder, t *tape) (err error) {
+	if err := t.check(); err != nil {
+		return err
+	}
 	for _, op := range slices.Backward(t.ops) {
 		switch at := (gftensor.Builder{Builder: b.At(op.Location())}); {
 		case !slices.ContainsFunc(op.Results(), t.flowsFrom):
@@ -156,7 +162,7 @@ func (d *deriver) sweep(b gftensor.Builder, t *tape) (err error) {
 		case gf.Root.Is(op):
 			err = d.root(at, t, op)
 		default:
-			err = op.Errorf("has no derivative, but a gradient flows through it")
+			err = op.Errorf(noDerivative)
 		}
 		if err != nil {
 			return err
