@@ -57,6 +57,9 @@ func iterToKernel(function mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	if len(function.Region(0).Blocks()) > 1 {
 		return false, function.Errorf("computes on tensors, so it must have a single block")
 	}
+	if err := checkStacks(function); err != nil {
+		return false, err
+	}
 	signature := function.Attr("function_type").TypeValue()
 	inputs, results := signature.Inputs(), signature.Results()
 	for _, types := range [][]mlir.Type{inputs, results} {
@@ -105,12 +108,22 @@ func inBuffers(types []mlir.Type) ([]mlir.Type, bool) {
 	return types, true
 }
 
+const noBuffer = "has a value that cannot be put in a buffer"
+
+func (z *bufferizer) hasAll(values []mlir.Value) bool {
+	return !slices.ContainsFunc(values, func(v mlir.Value) bool { return z.lowered[v].IsNil() })
+}
+
 // rebuild copies an op with buffers for its tensors. If it takes, it owns those that it is given, and hands over those that it gives.
 func (z *bufferizer) rebuild(op mlir.Operation, takes bool) error {
 	b := z.b
 	results, ok := inBuffers(mlir.TypesOf(op.Results()))
-	if !ok || slices.ContainsFunc(op.Operands(), func(v mlir.Value) bool { return z.lowered[v].IsNil() }) {
-		return op.Errorf("has a value that cannot be put in a buffer")
+	if _, given := inBuffers(mlir.TypesOf(op.Operands())); !ok || !given || !z.hasAll(op.Operands()) {
+		return op.Errorf(noBuffer)
+	}
+	// To own a buffer is to clone it, which would part it from others who write it.
+	if edit.IsLoop(op) && slices.ContainsFunc(mlir.TypesOf(append(op.Operands(), op.Results()...)), mlir.Type.IsMemRef) {
+		return op.Errorf("computes on tensors, so it cannot carry a buffer")
 	}
 	twin := b.Create(mlir.OpSpec{Name: op.Name(), Operands: edit.Mapped(op.Operands(), z.lowered), Results: results, Attrs: op.Attrs(), Regions: op.NumRegions()})
 	z.takers[twin] = takes
@@ -146,13 +159,19 @@ func (z *bufferizer) lower(op mlir.Operation) error {
 		z.launch(op)
 	case op.Is("gf_tensor.reshape"):
 		z.lowered[op.Result(0)] = z.view(op)
-	case op.Is("tensor.dim"):
+	case op.Is("tensor.dim") && usesTensors(op):
 		z.lowered[op.Result(0)] = z.b.Op("memref.dim", z.b.Context().Index(), z.lowered[op.Operand(0)], z.lowered[op.Operand(1)])
-	case op.Is("tensor.extract") && op.NumOperands() == 1 && op.Result(0).Type() == z.b.Context().I1():
+	case op.Is("tensor.extract"):
+		if op.NumOperands() > 1 || op.Result(0).Type() != z.b.Context().I1() {
+			return op.Errorf("can only read a tensor<i1>, such as the condition of a loop")
+		}
 		flag := z.lowered[op.Operand(0)]
 		stored := z.b.Op("memref.load", flag.Type().Elem(), flag)
 		z.lowered[op.Result(0)] = z.b.NotEqual(stored, z.b.Like(stored, 0))
 	case op.Is("func.return") || !usesTensors(op):
+		if !z.hasAll(edit.Reads(op)) {
+			return op.Errorf(noBuffer)
+		}
 		z.b.Clone(op, z.lowered)
 	case gf.Query.Is(op) || gf.Require.Is(op):
 		return z.rebuild(op, false)

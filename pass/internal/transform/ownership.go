@@ -3,8 +3,10 @@ package transform
 import (
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // ownership frees each buffer once. A block owns those that it allocates or is handed. It hands
@@ -20,6 +22,18 @@ func (o ownership) own(values ...mlir.Value) {
 	for _, v := range values {
 		o.owned[v] = v.Type().IsMemRef()
 	}
+}
+
+// checkStacks refuses a stack that may be used twice, since its buffers would then be freed twice.
+func checkStacks(function mlir.Operation) error {
+	for _, op := range edit.All(function, edit.OnHost) {
+		for _, v := range op.Operands() {
+			if gf.StackType.Is(v.Type()) && (len(v.Uses()) > 1 || v.Block() != op.Block()) {
+				return op.Errorf("must be the only use of its stack, and in the block that has it")
+			}
+		}
+	}
+	return nil
 }
 
 func viewed(v mlir.Value) mlir.Value {

@@ -31,3 +31,18 @@ func.func @f(%x: tensor<?xf32>, %c: tensor<?xf32>) -> tensor<?xf32> {
   %dx = gf_tensor.grad outputs(%x) cotangents(%c) inputs(%x) : (tensor<?xf32>, tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
   return %dx : tensor<?xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @root
+// CHECK-NEXT: return %arg0
+func.func @root(%guess: tensor<?xf32>, %x: tensor<?xf32>, %c: tensor<?xf32>) -> tensor<?xf32> {
+  %y = gf.root %guess : (tensor<?xf32>) -> tensor<?xf32> residual(%a: tensor<?xf32>) {
+    %0 = gf_tensor.sub %a, %x : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+    gf.yield %0 : tensor<?xf32>
+  } invert(%rhs: tensor<?xf32>) {
+    %0 = gf_tensor.exp %rhs : (tensor<?xf32>) -> tensor<?xf32>
+    gf.yield %0 : tensor<?xf32>
+  }
+  return %y : tensor<?xf32>
+}

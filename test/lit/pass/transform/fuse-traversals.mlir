@@ -38,3 +38,31 @@ func.func @read_at_the_source(%n: index, %offsets: tensor<?xi32>, %sources: tens
   }
   return %1 : tensor<?xf32>
 }
+
+// CHECK-LABEL: @siblings
+// CHECK: %[[BOTH:.*]]:2 = gf_iter.traverse
+// CHECK-NOT: gf_iter.traverse
+// CHECK: return %[[BOTH]]#0, %[[BOTH]]#1
+func.func @siblings(%x: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+  %0 = gf_tensor.exp %x : (tensor<?xf32>) -> tensor<?xf32>
+  %1 = gf_tensor.neg %x : (tensor<?xf32>) -> tensor<?xf32>
+  return %0, %1 : tensor<?xf32>, tensor<?xf32>
+}
+
+// CHECK-LABEL: @scalars
+// CHECK: %[[BOTH:.*]]:2 = gf_iter.traverse
+// CHECK-NOT: gf_iter.traverse
+// CHECK: return %[[BOTH]]#0, %[[BOTH]]#1
+func.func @scalars(%x: tensor<f32>, %y: tensor<f32>) -> (tensor<f32>, tensor<f32>) {
+  %0 = gf_tensor.exp %x : (tensor<f32>) -> tensor<f32>
+  %1 = gf_tensor.neg %y : (tensor<f32>) -> tensor<f32>
+  return %0, %1 : tensor<f32>, tensor<f32>
+}
+
+// CHECK-LABEL: @strangers
+// CHECK-COUNT-2: gf_iter.traverse
+func.func @strangers(%x: tensor<?xf32>, %y: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+  %0 = gf_tensor.exp %x : (tensor<?xf32>) -> tensor<?xf32>
+  %1 = gf_tensor.neg %y : (tensor<?xf32>) -> tensor<?xf32>
+  return %0, %1 : tensor<?xf32>, tensor<?xf32>
+}

@@ -70,3 +70,70 @@ func.func @f(%x: tensor<?xf32>) {
   %space = func.call @effect() : () -> !gf_iter.space
   return
 }
+
+// -----
+
+func.func @f(%space: !gf_iter.space, %more: i1) {
+  // expected-error @+1 {{has a value that cannot be put in a buffer}}
+  scf.while (%s = %space) : (!gf_iter.space) -> () {
+    scf.condition(%more)
+  } do {
+    scf.yield %space : !gf_iter.space
+  }
+  return
+}
+
+// -----
+
+func.func @f(%n: index, %x: tensor<?xf32>, %buffer: memref<?xf32>) {
+  // expected-error @+1 {{computes on tensors, so it cannot carry a buffer}}
+  %0 = scf.for %i = %n to %n step %n iter_args(%a = %buffer) -> memref<?xf32> {
+    gf.require %x {service = "s"} : tensor<?xf32>
+    scf.yield %a : memref<?xf32>
+  }
+  return
+}
+
+// -----
+
+func.func @f(%x: tensor<f32>) -> f32 {
+  // expected-error @+1 {{can only read a tensor<i1>, such as the condition of a loop}}
+  %0 = tensor.extract %x[] : tensor<f32>
+  return %0 : f32
+}
+
+// -----
+
+func.func @f(%x: tensor<?xi1>, %i: index) -> i1 {
+  // expected-error @+1 {{can only read a tensor<i1>, such as the condition of a loop}}
+  %0 = tensor.extract %x[%i] : tensor<?xi1>
+  return %0 : i1
+}
+
+// -----
+
+func.func @f(%stack: !gf.stack) {
+  // expected-error @+1 {{must be the only use of its stack, and in the block that has it}}
+  %0:2 = gf.pop %stack : (!gf.stack) -> (!gf.stack, tensor<?xf32>)
+  %1:2 = gf.pop %stack : (!gf.stack) -> (!gf.stack, tensor<?xf32>)
+  return
+}
+
+// -----
+
+func.func @f(%n: index, %stack: !gf.stack) {
+  scf.for %i = %n to %n step %n {
+    // expected-error @+1 {{must be the only use of its stack, and in the block that has it}}
+    %0:2 = gf.pop %stack : (!gf.stack) -> (!gf.stack, tensor<?xf32>)
+  }
+  return
+}
+
+// -----
+
+func.func @f(%n: index, %i: tensor<?xi32>) -> !gf.relation {
+  %g = gf.relation %n, %i, %i : (index, tensor<?xi32>, tensor<?xi32>) -> !gf.relation
+  // expected-error @+1 {{has a value that cannot be put in a buffer}}
+  %both = gf.reversible %g, %g : (!gf.relation, !gf.relation) -> !gf.relation
+  return %both : !gf.relation
+}

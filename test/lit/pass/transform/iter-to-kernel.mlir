@@ -8,7 +8,7 @@
 // CHECK: %[[ZERO:.*]] = gf_kernel.load {{.*}} : (memref<f32>)
 // CHECK: %[[BEGIN:.*]] = gf_kernel.load_index %[[OFFSETS]], %[[ROW]]
 // CHECK: %[[END:.*]] = gf_kernel.load_index %[[OFFSETS]],
-// CHECK: %[[TOTAL:.*]] = gf_kernel.fold %[[BEGIN]], %[[END]], %[[ZERO]] {commutative}
+// CHECK: %[[TOTAL:.*]] = gf_kernel.fold %[[BEGIN]], %[[END]], %[[ZERO]] {adjoins, commutative}
 // CHECK:   %[[EDGE:.*]] = gf_kernel.load_index %[[ORDER]],
 // CHECK:   gf_kernel.load %{{.*}}, %[[EDGE]]
 // CHECK: gf_kernel.store %[[TOTAL]], %{{.*}}, %[[ROW]]
@@ -72,4 +72,12 @@ func.func @no_results(%n: index) {
     gf_iter.yield
   }
   return
+}
+
+// An unranked tensor is none of ours, and stays as it is.
+// CHECK-LABEL: @unranked
+// CHECK-NEXT: tensor.dim %arg1, %arg2 : tensor<*xf32>
+func.func @unranked(%x: tensor<?xf32>, %other: tensor<*xf32>, %axis: index) -> index {
+  %0 = tensor.dim %other, %axis : tensor<*xf32>
+  return %0 : index
 }

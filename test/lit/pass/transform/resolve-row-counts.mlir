@@ -26,3 +26,26 @@ func.func @f(%n: index, %offsets: tensor<?xi32>, %sources: tensor<?xi32>, %x: te
   %rows = tensor.dim %1, %zero : tensor<?xf32>
   return %rows : index
 }
+
+// CHECK-LABEL: @carried
+// CHECK: %[[ROWS:.*]] = tensor.dim %arg1
+// CHECK-NEXT: return %[[ROWS]]
+func.func @carried(%n: index, %x: tensor<?xf32>) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %0 = scf.for %i = %c0 to %n step %c1 iter_args(%a = %x) -> tensor<?xf32> {
+    %next = gf_tensor.relu %a : (tensor<?xf32>) -> tensor<?xf32>
+    scf.yield %next : tensor<?xf32>
+  }
+  %rows = tensor.dim %0, %c0 : tensor<?xf32>
+  return %rows : index
+}
+
+// CHECK-LABEL: @popped
+// CHECK-NEXT: return %arg1
+func.func @popped(%stack: !gf.stack, %n: index) -> index {
+  %c0 = arith.constant 0 : index
+  %rest, %top = gf.pop %stack, %n : (!gf.stack, index) -> (!gf.stack, tensor<?xf32>)
+  %rows = tensor.dim %top, %c0 : tensor<?xf32>
+  return %rows : index
+}

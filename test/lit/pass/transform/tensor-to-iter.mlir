@@ -61,3 +61,16 @@ func.func @view(%x: tensor<?x4xf32>, %n: index) -> tensor<?xf32> {
   %0 = gf_tensor.reshape %x, %n : (tensor<?x4xf32>, index) -> tensor<?xf32>
   return %0 : tensor<?xf32>
 }
+
+// A sum of floats to one number is a total of a traversal of rows.
+// CHECK-LABEL: @dot
+// CHECK: gf_iter.rows
+// CHECK: %[[PARTIAL:.*]] = gf_iter.traverse {{.*}}kinds = ["partial"]
+// CHECK: gf_tensor.mul
+// CHECK: gf_iter.single %
+// CHECK: gf_iter.gather %[[PARTIAL]]
+func.func @dot(%x: tensor<?xf32>) -> tensor<f32> {
+  %0 = gf_tensor.mul %x, %x : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+  %1 = gf_tensor.reduce_sum %0 {axes = array<i64: 0>} : (tensor<?xf32>) -> tensor<f32>
+  return %1 : tensor<f32>
+}
