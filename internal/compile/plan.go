@@ -110,6 +110,7 @@ func (p *planner) add(op mlir.Operation) bool {
 		p.emit(rt.Step{Free: &rt.Free{Slot: p.views[op.Operand(0)].buffer}})
 	case "bufferization.clone":
 		p.emit(rt.Step{Share: new(p.move(op.Operand(0), p.newSlot(op.Result(0))))})
+		return op.Operand(0).Type() == op.Result(0).Type()
 	case "memref.load":
 		p.emit(rt.Step{ReadFlag: new(p.move(op.Operand(0), p.newSlot(op.Result(0))))})
 		return op.NumOperands() == 1 && p.views[op.Operand(0)].DType == gftensor.Bool
@@ -128,7 +129,7 @@ func (p *planner) add(op mlir.Operation) bool {
 			return false
 		}
 		size, ok := p.size(op)
-		p.sizes[op.Result(0)] = size
+		p.sizes[op.Result(0)] = p.shallow(size)
 		return ok
 	}
 	return true

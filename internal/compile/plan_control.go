@@ -5,7 +5,28 @@ import (
 	"github.com/graphfold/graphfold/mlir"
 )
 
-func isNumber(v mlir.Value) bool { return v.Type().IsIndex() || v.Type().IsInteger() }
+func isNumber(v mlir.Value) bool {
+	return v.Type().IsIndex() || v.Type().IsInteger() && v.Type().BitWidth() <= 64
+}
+
+func terms(s rt.Size) int {
+	n := 1
+	for _, arg := range s.Args {
+		n += terms(arg)
+	}
+	return n
+}
+
+// shallow gives a long size a slot. Sizes are trees, so a chain that uses each number twice would double at each link.
+func (p *planner) shallow(s rt.Size) rt.Size {
+	const mostTerms = 32
+	if terms(s) <= mostTerms {
+		return s
+	}
+	slot := p.newSlot()
+	p.emit(rt.Step{Move: &rt.Move{To: slot, From: rt.NoSlot, Size: s}})
+	return rt.Size{Op: rt.SizeOf, Value: int64(slot)}
+}
 
 func combined(op rt.SizeOp, a, b rt.Size) rt.Size { return rt.Size{Op: op, Args: []rt.Size{a, b}} }
 
@@ -23,7 +44,10 @@ func (p *planner) size(op mlir.Operation) (rt.Size, bool) {
 	case op.Is("arith.andi"):
 		return combined(rt.Minimum, operand(0), operand(1)), isFlag
 	case op.Is("arith.cmpi"):
-		return compared(op.Attr("predicate").Int(), operand(0), operand(1))
+		// A signed true is -1, so bools can only be told apart here.
+		if predicate := op.Attr("predicate").Int(); predicate < 2 || op.Operand(0).Type() != op.Context().I1() {
+			return compared(predicate, operand(0), operand(1))
+		}
 	case op.Is("arith.constant") && isFlag:
 		return constant(op.Attr("value").Int() & 1), true
 	case op.Is("arith.constant"):
@@ -71,6 +95,9 @@ func (p *planner) newSlots(args, results []mlir.Value) (slots []int) {
 }
 
 func (p *planner) loop(op mlir.Operation) error {
+	if !op.Attr("unsignedCmp").IsNil() {
+		return op.Errorf("cannot be part of a plan")
+	}
 	l, first := new(rt.Loop), op.Region(0).First()
 	p.emit(rt.Step{Loop: l})
 	if op.Is("scf.for") {
