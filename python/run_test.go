@@ -48,6 +48,19 @@ func TestScripts(t *testing.T) {
 	}
 }
 
+func TestLoopScripts(t *testing.T) {
+	for backend, reported := range map[string]string{"reference": "reference", "native": "cpu-llvm"} {
+		for _, name := range []string{"loops", "solvers", "solver_gradients"} {
+			t.Run(name+"/"+backend, func(t *testing.T) {
+				t.Parallel()
+				if status, output := run(t, fold.Options{Backend: backend}, filepath.Join("testdata", name+".py"), reported); status != python.ExitSuccess {
+					t.Errorf("status %d:\n%s", status, output)
+				}
+			})
+		}
+	}
+}
+
 // Each line that a page's Python prints stands in a comment there.
 func TestPages(t *testing.T) {
 	for _, name := range []string{"programming-model", "graphs", "training"} {

@@ -122,7 +122,7 @@ func (s settings) iterate(ctx context.Context, function fold.Step, initial []*fo
 	}
 	// A slow contraction gains less than a rounding at each step, so the wait grows with the steps.
 	atFloor := func(it iterate) *fold.Tensor {
-		return it.size.LessEqual(min(fixedPointFloor*rounding, maxRounding)).And(it.idle.Mul(8).Greater(it.steps.Add(64)))
+		return it.size.LessEqual(min(fixedPointFloor*rounding, maxRounding(rounding))).And(it.idle.Mul(8).Greater(it.steps.Add(64)))
 	}
 	start := largestOf(initial)
 	first, err := evaluate(ctx, function, initial, start)

@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"math"
 
 	"github.com/graphfold/graphfold/fold"
 )
@@ -41,10 +42,11 @@ const (
 	stalledAbove = 0.75
 	// After maxStalls stalls above the floor, the method has broken down.
 	maxStalls = 3
-	// The floor grows with x, which a singular operator lets grow without end. So it excuses no
-	// residual above maxRounding, and no x that the last cycle changed by more than that share.
-	maxRounding = 0.05
 )
+
+// maxRounding bounds what the floor excuses, since the floor grows with x, and a singular operator lets that grow
+// without end. Both the residual and the last change of x must be as small, which leaves a quarter of the digits.
+func maxRounding(epsilon float64) float64 { return min(math.Pow(epsilon, 0.25), 0.05) }
 
 // progress is the state between cycles. The residual r is the true one; size and floor are relative to b.
 type progress struct{ x, r, largest, size, floor, steps, stalls, status *fold.Tensor }
@@ -116,9 +118,10 @@ func (s system) improve(ctx context.Context, b *fold.Tensor, bNorm norm, old pro
 
 	stalled := is(found.claim, Converged).And(p.size.Greater(old.size.Mul(stalledAbove)))
 	p.stalls = old.stalls.Add(stalled)
+	bound := maxRounding(epsilon(dtype))
 	// One nudge of a few elements can cancel, so the last one counts too.
-	atFloor := p.size.LessEqual(p.floor.Maximum(old.floor).Mul(floorMargin).Minimum(maxRounding)).
-		And(largest(change).LessEqual(largest(p.x).Mul(maxRounding)))
+	atFloor := p.size.LessEqual(p.floor.Maximum(old.floor).Mul(floorMargin).Minimum(bound)).
+		And(largest(change).LessEqual(largest(p.x).Mul(bound)))
 	p.status = firstOf(running,
 		verdict{Converged, p.size.LessEqual(s.tolerance)},
 		verdict{NonFinite, nonFinite(p.size).Or(is(found.claim, NonFinite))},

@@ -1,6 +1,7 @@
 """Assertions for the scripts beside this file."""
 
 import math
+import sys
 from typing import Any, Callable
 
 import graphfold as gf
@@ -19,6 +20,12 @@ def close(tensor: gf.Tensor, want: Any) -> None:
 def compiled(tensor: gf.Tensor, want: Any) -> None:
     close(tensor, want)
     assert tensor.execution["backend"] == "cpu-llvm", tensor.execution
+
+
+def computed(tensor: gf.Tensor, want: Any) -> None:
+    """Also checks the back end, for a script that is given the name of the one that should run."""
+    close(tensor, want)
+    assert tensor.execution["backend"] == sys.argv[1], tensor.execution
 
 
 def equal(got: Any, want: Any) -> None:

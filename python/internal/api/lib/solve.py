@@ -14,7 +14,7 @@ class Result:
         self._report = report
 
     def _read(self, position: int) -> Any:
-        # One program computes all, or else each read would solve again.
+        # The result of a jitted function is lazy, and each read would solve again.
         gf.realize(*self._report, *(self.x if isinstance(self.x, tuple) else [self.x]))
         return self._report[position].item()
 
