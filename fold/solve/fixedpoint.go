@@ -94,7 +94,7 @@ func (s settings) inverse(function fold.Step, x []*fold.Tensor, transposed bool)
 		if err != nil {
 			return nil, nil, err
 		}
-		return u, report.Converged(), nil
+		return u, report.Converged, nil
 	}
 }
 
@@ -153,11 +153,11 @@ func (s settings) iterate(ctx context.Context, function fold.Step, initial []*fo
 	// with x vanishingly small beside the start, that small size takes the place of |x|.
 	size := it.size.Mul(quotient(largestOf(it.x), start.Mul(negligible*negligible)).Minimum(1))
 	size = fold.Where(it.steps.Equal(s.limit).And(start.Greater(0)).And(nonFinite(it.size).Not()), size, it.size)
-	return it.x, &Report{Iterations: it.steps, Residual: size, Status: firstOf(OutOfIterations,
+	return it.x, reportOf(firstOf(OutOfIterations,
 		verdict{NonFinite, nonFinite(it.largest).Or(size.NotEqual(size))},
 		verdict{Converged, size.LessEqual(s.tolerance)},
 		verdict{Rounding, atFloor(it)},
-	)}, nil
+	), it.steps, size), nil
 }
 
 // evaluate applies the function to x, and measures the residual in the same pass, in units of the largest element of x.

@@ -61,7 +61,6 @@ func TestStatuses(t *testing.T) {
 			"x overflows":      {solve.BiCGSTAB, square(1e-9, 0, 0, 1e-9), ones.Mul(1e300), solve.Tolerance(1e-6), solve.NonFinite, 1},
 			"x underflows":     {solve.CG, square(1e99, 0, 0, 1e99), ones.Mul(1e-300), solve.Tolerance(1e-6), solve.Breakdown, 3},
 		} {
-			s.check(c.b.Realize(s.ctx))
 			if _, got := s.solve(c.method, matrix(c.a), c.b, c.option); got.Status != c.status || got.Iterations != c.steps {
 				s.Errorf("%s: got %+v, want %s after %d steps", name, got, c.status, c.steps)
 			}
@@ -80,7 +79,8 @@ func TestRoundingIsTheFloorOfTheDType(t *testing.T) {
 		if got.Status != solve.Rounding || got.Residual > 3*best || math.Abs(got.Residual/s.residualOf(narrow, x, b)-1) > 1e-3 {
 			s.Errorf("got %+v; the rounded exact solution has the residual %g", got, best)
 		}
-		s.near("x", x, exact, 1e-5)
+		// The condition number, 4,100, times a rounding of 2⁻²⁴.
+		s.near("x", x, exact, 2.5e-4)
 	})
 }
 

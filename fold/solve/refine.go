@@ -89,7 +89,7 @@ func (s system) refine(ctx context.Context, b *fold.Tensor) (*fold.Tensor, *Repo
 		return nil, nil, err
 	}
 	p = progressOf(last)
-	return p.x, &Report{p.status, p.steps, p.size}, nil
+	return p.x, reportOf(p.status, p.steps, p.size), nil
 }
 
 func (s system) residual(ctx context.Context, b, x *fold.Tensor) *fold.Tensor {
