@@ -50,6 +50,7 @@ func TestGradientsOfLinearSolves(t *testing.T) {
 
 func TestGradientsOfAComplexSolve(t *testing.T) {
 	onBackends(t, func(s session) {
+		s.slowToCompile()
 		s.checkDerivatives(square(2, 0.5, -0.3, 1), func(p *fold.Tensor) *fold.Tensor {
 			x, _ := s.solve(solve.BiCGSTAB, matrix(fold.Complex(p, p.T().Sin())), fold.Complex(vector(1, 2), p.Sum(fold.Along(0))), tight)
 			return x.Real().Mul(x.Imag()).Sum()
@@ -88,6 +89,7 @@ func TestFailedSolvesHaveNoGradient(t *testing.T) {
 
 func TestImplicitStepsInALoop(t *testing.T) {
 	onSolvers(t, func(s session, method solver) {
+		s.slowToCompile()
 		laplacian := s.tridiagonal(fold.Float64, 4, -1, 2, -1)
 		s.checkDerivatives(vector(0.4, 0.1, 0.7, 0.3), func(p *fold.Tensor) *fold.Tensor {
 			u, err := fold.Repeat(s.ctx, one(vector(1, 0, 0, 2)), 3, func(ctx context.Context, u []*fold.Tensor) ([]*fold.Tensor, error) {

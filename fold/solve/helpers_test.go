@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/cmplx"
+	"os"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
@@ -36,6 +37,13 @@ func onBackends(t *testing.T, test func(session)) {
 func onSolvers(t *testing.T, test func(session, solver)) {
 	for name, method := range solvers {
 		t.Run(name, func(t *testing.T) { onBackends(t, func(s session) { test(s, method) }) })
+	}
+}
+
+// slowToCompile leaves the native run of a test to GF_TEST_FULL=1.
+func (s session) slowToCompile() {
+	if s.reported != "reference" && os.Getenv("GF_TEST_FULL") == "" {
+		s.Skip("set GF_TEST_FULL=1 to compile this")
 	}
 }
 

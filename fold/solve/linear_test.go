@@ -113,6 +113,7 @@ func TestUnsolvableSystemsNeverConverge(t *testing.T) {
 
 func TestHalves(t *testing.T) {
 	onSolvers(t, func(s session, method solver) {
+		s.slowToCompile()
 		b := fold.Arange(16).Add(1)
 		want, _ := s.solve(method, s.tridiagonal(fold.Float64, 16, -1, 3, -1), b.AsType(fold.Float64))
 		for dtype, precision := range map[fold.DType]float64{fold.Float16: 0x1p-10, fold.BFloat16: 0x1p-7} {

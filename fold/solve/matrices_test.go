@@ -1,6 +1,7 @@
 package solve_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
@@ -57,14 +58,34 @@ func TestUnsymmetricSystems(t *testing.T) {
 		}
 		s.near("x", x, want, 1e-8)
 
-		// The eigenvalues of west0067 surround 0, which defeats both methods.
+		// The eigenvalues of west0067 surround 0, so the least-squares omega alone does not converge.
 		operator, b, _ := s.public("west0067")
-		for name, method := range solvers {
-			x, got := s.solve(method, operator, b)
-			if got.Status.Converged() {
-				s.Errorf("%s: got %+v", name, got)
-			}
-			s.near("the residual", vector(got.Residual), vector(s.residualOf(operator, x, b)), 1e-6)
+		x, got = s.solve(solve.BiCGSTAB, operator, b, solve.Tolerance(1e-8))
+		if residual := s.residualOf(operator, x, b); got.Status != solve.Converged || residual > 1e-8 {
+			s.Errorf("west0067: got %+v and the residual %g", got, residual)
 		}
+		x, got = s.solve(solve.CG, operator, b)
+		if got.Status != solve.NotPositiveDefinite {
+			s.Errorf("west0067 by CG: got %+v", got)
+		}
+		s.near("the residual", vector(got.Residual), vector(s.residualOf(operator, x, b)), 1e-6)
 	})
+}
+
+// Strong convection drowns rho in float32, and the method diverges unless it starts again.
+func TestBiCGSTABRestartsAfterABreakdown(t *testing.T) {
+	const n = 100
+	s := native(t)
+	grid, err := fold.Stencil([]int{n, n}, fold.VonNeumann(1, true))
+	s.check(err)
+	taps := fold.FromSlice([]float32{-3, -3, 4, 1, 1})
+	kernel := fold.MessagePassing{Edge: func(src, _, edge fold.Fields) *fold.Tensor { return taps.Gather(edge.Get("tap")).Mul(src.Get("x")) }}
+	_, got := s.solve(solve.BiCGSTAB, func(_ context.Context, x *fold.Tensor) *fold.Tensor {
+		y, err := kernel.Call(fold.Inputs{Graph: grid, Src: fold.Data{"x": x}})
+		s.check(err)
+		return y
+	}, fold.Ones(fold.Float32, n*n), solve.Tolerance(1e-4))
+	if got.Status != solve.Converged {
+		t.Errorf("got %+v", got)
+	}
 }
