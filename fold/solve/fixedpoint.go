@@ -94,7 +94,7 @@ func (s settings) inverse(function fold.Step, x []*fold.Tensor, transposed bool)
 		if err != nil {
 			return nil, nil, err
 		}
-		return u, report.Converged, nil
+		return u, report.Converged(), nil
 	}
 }
 

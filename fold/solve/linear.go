@@ -57,7 +57,7 @@ func (s system) invert(ctx context.Context, rhs []*fold.Tensor) ([]*fold.Tensor,
 	if err != nil {
 		return nil, nil, err
 	}
-	return []*fold.Tensor{x}, report.Converged, nil
+	return []*fold.Tensor{x}, report.Converged(), nil
 }
 
 // wrapped returns an operator that goes through another function, and is not called after a failure. Nil stays nil.

@@ -45,9 +45,12 @@ type Report struct {
 	Status, Iterations *fold.Tensor
 	// Residual is the relative residual of the solution, computed from the solution itself, as float64.
 	Residual *fold.Tensor
-	// Converged is a bool: whether the status counts as converged.
-	Converged *fold.Tensor
+
+	converged *fold.Tensor
 }
+
+// Converged gives one bool: whether the status counts as converged.
+func (r *Report) Converged() *fold.Tensor { return r.converged }
 
 func reportOf(status, iterations, residual *fold.Tensor) *Report {
 	return &Report{status, iterations, residual.Detach(), is(status, Converged).Or(is(status, Rounding))}

@@ -90,7 +90,7 @@ func showShape(t *fold.Tensor) string { return strings.ReplaceAll(fmt.Sprint(t.S
 
 // finish runs a solve, unless it is being recorded, and gives its solution the gradients of an equation.
 func finish(ctx context.Context, e fold.Equation, report *Report) ([]*fold.Tensor, error) {
-	e.Solved = report.Converged
+	e.Solved = report.Converged()
 	if err := fold.Realize(ctx, append([]*fold.Tensor{e.Solved, report.Status, report.Iterations, report.Residual}, e.Solution...)...); err != nil {
 		return nil, err
 	}

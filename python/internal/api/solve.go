@@ -27,7 +27,7 @@ func solverSupport() []*Function {
 const solverDoc = "The solution, and tensors of whether it converged, the iterations, the residual and the status."
 
 func solved(x Value, report *solve.Report) Value {
-	return Tuple{x, Tuple{report.Converged, report.Iterations, report.Residual, report.Status}}
+	return Tuple{x, Tuple{report.Converged(), report.Iterations, report.Residual, report.Status}}
 }
 
 func linearSolver(name string, solver func(context.Context, solve.Operator, *fold.Tensor, ...solve.Option) (*fold.Tensor, *solve.Report, error)) *Function {
