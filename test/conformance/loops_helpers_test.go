@@ -105,9 +105,13 @@ func checkLoops(t *testing.T, counts []int, cases ...loopCase) {
 			if !exhaustive && i%len(loopKinds) != k {
 				continue
 			}
+			order := 1
+			if exhaustive && i%2 == k {
+				order = 2
+			}
 			parallel(t, func(t *testing.T) {
 				for _, n := range counts {
-					if !t.Run(fmt.Sprint(n, " steps"), func(t *testing.T) { c.check(t, kind.loop, n, scaled(1, 2-k/2)) }) {
+					if !t.Run(fmt.Sprint(n, " steps"), func(t *testing.T) { c.check(t, kind.loop, n, order) }) {
 						return
 					}
 				}

@@ -141,7 +141,7 @@ func TestLoopsWithEveryReducer(t *testing.T) {
 					return r.messages(src.Get("x").Mul(edge.Get("w")), dst.Get("x").Add(edge.Get("w")))
 				}}
 				out := must(kernel.CallTuple(fold.Inputs{Graph: square, NData: fold.Data{"x": s[0]}, Edge: fold.Data{"w": v[1]}}))[0]
-				x := s[0].Add(out.Reshape(square.NumDst(), -1).Mean(fold.Along(1), fold.KeepDims()).Mul(0.05).Sin())
+				x := s[0].Add(out.Reshape(square.NumDst(), -1).Mean(fold.Along(1), fold.KeepDims()).Mul(0.05).Tanh())
 				return list(x, s[1].Add(x.Mean()).Sin())
 			})
 		}})
