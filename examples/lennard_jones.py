@@ -2,7 +2,8 @@
 
     gf run examples/lennard_jones.py [--cells N] [--steps N]
 
-The units are reduced. Each step makes a new radius graph, which is an index of the atoms and no list of pairs.
+The units are reduced. The steps between two reports are one compiled loop. Each makes a new radius graph,
+which is an index of the atoms and no list of pairs.
 """
 
 from options import parse
@@ -11,6 +12,9 @@ import graphfold as gf
 
 DENSITY, TEMPERATURE = 0.8442, 1.44
 CUTOFF, TIME_STEP = 2.5, 0.004
+
+# Positions, velocities, forces, the total energy, and its largest relative drift so far.
+State = tuple[gf.Tensor, ...]
 
 
 def potential(r: gf.Tensor) -> gf.Tensor:
@@ -25,9 +29,11 @@ class LennardJones(gf.MessagePassing):
         return potential(edge.distance) / 2  # A pair is two edges.
 
     def energy_and_forces(self, positions: gf.Tensor, box: gf.Tensor) -> tuple[gf.Tensor, gf.Tensor]:
-        positions = gf.tensor(positions, requires_grad=True)
-        energy = self(graph=gf.Graph.radius(positions, CUTOFF, periodic=box)).sum()
-        return energy.detach(), -gf.autograd.grad(energy, positions).detach()
+        def total(positions: gf.Tensor) -> gf.Tensor:
+            return self(graph=gf.Graph.radius(positions, CUTOFF, periodic=box)).sum()
+
+        energy, slope = gf.autograd.value_and_grad(total)(positions)
+        return energy.detach(), -slope.detach()
 
 
 def crystal(cells: int) -> tuple[gf.Tensor, gf.Tensor]:
@@ -38,30 +44,38 @@ def crystal(cells: int) -> tuple[gf.Tensor, gf.Tensor]:
     return side * (corners[:, None] + basis).reshape(-1, 3), gf.full([3], side * cells)
 
 
+def kinetic(velocities: gf.Tensor) -> gf.Tensor:
+    return (velocities * velocities).sum() / 2
+
+
 def main(cells: int, steps: int) -> None:
     positions, box = crystal(cells)
     atoms, model = len(positions), LennardJones()
     velocities = gf.randn([atoms, 3], seed=1) * TEMPERATURE**0.5
     velocities = velocities - velocities.mean(0)
     energy, forces = model.energy_and_forces(positions, box)
-    totals, compiles = [], 0
-    for step in range(steps + 1):
-        kinetic = (velocities * velocities).sum() / 2
-        total = (energy + kinetic) / atoms
-        gf.realize(total, kinetic, velocities, forces)
-        totals.append(total.item())
-        compiles += step > 1 and not total.execution["cache_hit"]
-        if step % max(steps // 5, 1) == 0:
-            print(f"step {step:5}: temperature {2 * kinetic.item() / (3 * atoms):.3f}, energy per atom {total:.5f}")
-        # Velocity Verlet.
-        velocities = velocities + TIME_STEP / 2 * forces
-        positions = positions + TIME_STEP * velocities
-        gf.realize(positions, velocities)
-        energy, forces = model.energy_and_forces(positions, box)
-        velocities = velocities + TIME_STEP / 2 * forces
-    drift = max(abs(each - totals[0]) for each in totals) / abs(totals[0])
-    print(f"{atoms} atoms; steps that compiled after the first: {compiles}")
-    print(f"largest relative energy drift: {drift:.2e} on {total.execution['backend']}")
+    state: State = positions, velocities, forces, energy + kinetic(velocities), gf.zeros([])
+    gf.realize(*state)
+    start = state[3].item()
+
+    def verlet(x: gf.Tensor, v: gf.Tensor, forces: gf.Tensor, total: gf.Tensor, drift: gf.Tensor) -> State:
+        v = v + TIME_STEP / 2 * forces
+        x = x + TIME_STEP * v
+        energy, forces = model.energy_and_forces(x, box)
+        v = v + TIME_STEP / 2 * forces
+        total = energy + kinetic(v)
+        return x, v, forces, total, drift.maximum((total / start - 1).abs())
+
+    done, compiles = 0, 0
+    for report, step in enumerate(sorted({steps * k // 5 for k in range(6)})):
+        state, done = gf.repeat(state, verlet, iterations=step - done), step
+        gf.realize(*state)
+        _, velocities, _, total, drift = state
+        compiles += report > 0 and not total.execution["cache_hit"]
+        temperature = 2 * kinetic(velocities).item() / (3 * atoms)
+        print(f"step {step:5}: temperature {temperature:.3f}, energy per atom {total.item() / atoms:.5f}")
+    print(f"{atoms} atoms; loops that compiled after the first: {compiles}")
+    print(f"largest relative energy drift: {drift:.2e} on {drift.execution['backend']}")
 
 
 if __name__ == "__main__":

@@ -1,19 +1,53 @@
-"""The command line that the geometry examples share."""
+"""The command line that the examples share."""
 
 import sys
+from typing import Any, NoReturn
 
 
-def parse(file: str | None = None, **counts: int) -> tuple[str | None, dict[str, int]]:
-    """Reads `--name N` for each of the counts, whose values are the defaults, and a path if `file` describes one."""
-    paths, words = [], iter(sys.argv[1:])
+def parse(file: str | None = None, **options: Any) -> tuple[str | None, dict[str, Any]]:
+    """Reads `--name VALUE` for each of the options, and a path if `file` describes one.
+
+    An option's default gives its kind: False for a flag, an int or a float for a positive number,
+    a tuple for a choice that starts with its default, and None for any word.
+    """
+    return read(f"[{file}]" if file else "", options)
+
+
+def parse_with_file(file: str, **options: Any) -> tuple[str, dict[str, Any]]:
+    """Like parse, for a script that must have its file."""
+    path, values = read(file, options)
+    return path or usage(file, options), values
+
+
+def read(file: str, options: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
+    values = {name: default[0] if isinstance(default, tuple) else default for name, default in options.items()}
+    path, words = None, iter(sys.argv[1:])
     for word in words:
-        if word.startswith("--") and word[2:] in counts:
-            count = next(words, "")
-            counts[word[2:]] = int(count) if count.isdigit() else 0
+        name = word[2:]
+        if word.startswith("--") and name in options:
+            try:
+                values[name] = True if options[name] is False else convert(next(words), options[name])
+            except (StopIteration, ValueError):
+                usage(file, options)
+        elif file and path is None and not word.startswith("-"):
+            path = word
         else:
-            paths.append(word)
-    if len(paths) > (1 if file else 0) or any(path.startswith("-") for path in paths) or 0 in counts.values():
-        usage = ([f"[{file}]"] if file else []) + [f"[--{name} N]" for name in counts]
-        print(f"usage: gf run {sys.argv[0]}", *usage, file=sys.stderr)
-        sys.exit(2)
-    return paths[0] if paths else None, counts
+            usage(file, options)
+    return path, values
+
+
+def convert(word: str, default: Any) -> Any:
+    if default is None or (isinstance(default, tuple) and word in default):
+        return word
+    if isinstance(default, (int, float)) and type(default)(word) > 0:
+        return type(default)(word)
+    raise ValueError(word)
+
+
+def usage(file: str, options: dict[str, Any]) -> NoReturn:
+    words = [file] if file else []
+    for name, default in options.items():
+        value = "|".join(default) if isinstance(default, tuple) else name.upper() if default is None else "N"
+        words.append(f"[--{name}]" if default is False else f"[--{name} {value}]")
+    print(f"usage: gf run {sys.argv[0]}", *words, file=sys.stderr)
+    sys.exit(2)

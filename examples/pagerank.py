@@ -1,11 +1,13 @@
-"""Prints the ten nodes of highest PageRank in a graph file, each with the file's own id and its score.
+"""Prints the nodes of highest PageRank in a graph file, each with the file's own id and its score.
 
-    gf run examples/pagerank.py FILE
+    gf run examples/pagerank.py FILE [--undirected] [--top N] [--steps N]
 
-Every edge counts once: weights are ignored. A dead end spreads its score over all nodes.
+It runs until the scores settle, or for at most so many steps. Every edge counts once: weights are ignored.
+A dead end spreads its score over all nodes.
 """
 
-import sys
+from network import Network, report
+from options import parse_with_file
 
 import graphfold as gf
 
@@ -23,37 +25,28 @@ class Spread(gf.MessagePassing):
         return base + DAMPING * aggregate
 
 
-def pagerank(graph: gf.Graph) -> gf.Tensor:
-    n = graph.num_dst
-    degree = graph.out_degree()
-    spread = Spread()
-    rank = gf.full([n], 1 / n, dtype=gf.float64)
-    for _ in range(MAX_STEPS):
+def pagerank(graph: gf.Graph, max_steps: int) -> gf.Tensor:
+    n, degree, spread = graph.num_dst, graph.out_degree(), Spread()
+
+    def step(rank: gf.Tensor, change: gf.Tensor) -> tuple[gf.Tensor, gf.Tensor]:
         stranded = gf.where(degree == 0, rank, 0).sum()
         base = (1 - DAMPING + DAMPING * stranded) / n
-        previous, rank = rank, spread(graph=graph, src={"share": rank / degree.maximum(1)}, base=base)
-        change = (rank - previous).abs().sum()
-        gf.realize(rank, change)
-        if change < TOLERANCE:
-            break
-    return rank
+        following = spread(graph=graph, src={"share": rank / degree.maximum(1)}, base=base)
+        return following, (following - rank).abs().sum()
+
+    initial = gf.full([n], 1 / n, dtype=gf.float64), gf.ones([], dtype=gf.float64)
+    return gf.while_loop(initial, lambda rank, change: change >= TOLERANCE, step, max_steps, on_limit="stop")[0]
 
 
-def main() -> None:
-    if len(sys.argv) != 2:
-        print("usage: gf run pagerank.py FILE", file=sys.stderr)
-        sys.exit(2)
-    try:
-        data = gf.io.read_graph(sys.argv[1], dtype=gf.float64)
-    except (OSError, ValueError) as error:
-        sys.exit(str(error))
-    if data.graph.num_src != data.graph.num_dst or data.graph.num_dst == 0:
-        sys.exit(f"{sys.argv[1]}: PageRank needs a square graph with a node or more, not {data.graph}")
-    scores = pagerank(data.graph).tolist()
-    ids = data.ids if isinstance(data.ids, list) else data.ids.tolist()
-    for node in sorted(range(len(scores)), key=lambda node: -scores[node])[:10]:
-        print(ids[node], f"{scores[node]:.9f}")
+def main(path: str, undirected: bool, top: int, steps: int) -> None:
+    network = Network(path, undirected)
+    rank = pagerank(network.graph, steps)
+    scores = rank.tolist()
+    for node in sorted(range(len(scores)), key=lambda node: -scores[node])[:top]:
+        print(network.ids[node], f"{scores[node]:.9f}")
+    report(f"nodes ranked: {len(scores)}", rank)
 
 
 if __name__ == "__main__":
-    main()
+    path, options = parse_with_file("FILE", undirected=False, top=10, steps=MAX_STEPS)
+    main(path, **options)

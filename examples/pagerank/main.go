@@ -44,26 +44,25 @@ func pagerank(ctx context.Context, graph *fold.Graph) ([]float64, error) {
 		Edge: func(src, _, _ fold.Fields) *fold.Tensor { return src.Get("share") },
 		Node: func(_ fold.Fields, aggregate *fold.Tensor) *fold.Tensor { return base.Add(aggregate.Mul(damping)) },
 	}
-	rank := fold.Full(fold.Float64, 1/float64(n), n)
-	for range maxSteps {
+	step := func(_ context.Context, state []*fold.Tensor) ([]*fold.Tensor, error) {
+		rank := state[0]
 		stranded := fold.Where(degree.Equal(0), rank, 0).Sum()
 		base = stranded.Mul(damping).Add(1 - damping).Div(n)
 		next, err := spread.Call(fold.Inputs{Graph: graph, Src: fold.Data{"share": rank.Div(degree.Maximum(1))}})
 		if err != nil {
 			return nil, err
 		}
-		change := next.Sub(rank).Abs().Sum()
-		if err := fold.Realize(ctx, next, change); err != nil {
-			return nil, err
-		}
-		rank = next
-		if size, err := change.Item(ctx); err != nil {
-			return nil, err
-		} else if size < tolerance {
-			break
-		}
+		return []*fold.Tensor{next, next.Sub(rank).Abs().Sum()}, nil
 	}
-	return rank.Float64s(ctx)
+	changing := func(_ context.Context, state []*fold.Tensor) (*fold.Tensor, error) {
+		return state[1].GreaterEqual(tolerance), nil
+	}
+	initial := []*fold.Tensor{fold.Full(fold.Float64, 1/float64(n), n), fold.Ones(fold.Float64)}
+	final, err := fold.While(ctx, initial, changing, step, maxSteps)
+	if err != nil {
+		return nil, err
+	}
+	return final[0].Float64s(ctx)
 }
 
 func printTopTen(ctx context.Context, out io.Writer, path string) error {

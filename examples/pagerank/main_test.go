@@ -13,16 +13,16 @@ import (
 // wantRanking checks the start and the length of the output, and that the Python example prints the same.
 func wantRanking(t *testing.T, path, start string, lines int) {
 	t.Helper()
-	var inGo, inPython strings.Builder
+	var inGo, inPython, report strings.Builder
 	if err := printTopTen(t.Context(), &inGo, path); err != nil {
 		t.Fatal(err)
 	}
 	if got := inGo.String(); !strings.HasPrefix(got, start) || strings.Count(got, "\n") != lines {
 		t.Errorf("got:\n%swant %d lines that start:\n%s", got, lines, start)
 	}
-	status, err := python.Run(t.Context(), python.Script{Path: "../pagerank.py", Args: []string{path}, Stdout: &inPython, Stderr: &inPython})
+	status, err := python.Run(t.Context(), python.Script{Path: "../pagerank.py", Args: []string{path}, Stdout: &inPython, Stderr: &report})
 	if err != nil || status != python.ExitSuccess || inPython.String() != inGo.String() {
-		t.Errorf("pagerank.py gave status %d, %v:\n%s", status, err, &inPython)
+		t.Errorf("pagerank.py gave status %d, %v:\n%s%s", status, err, &inPython, &report)
 	}
 }
 
