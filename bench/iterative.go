@@ -61,7 +61,7 @@ var poisson = model{
 		if err != nil {
 			return nil, err
 		}
-		converged, err := report.Converged.Item(ctx)
+		converged, err := report.Converged().Item(ctx)
 		if err == nil && converged == 0 {
 			err = errors.New("the solve did not converge")
 		}
