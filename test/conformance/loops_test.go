@@ -75,7 +75,7 @@ func TestLoopsAmongOtherWork(t *testing.T) {
 		}},
 		loopCase{name: "nested", at: at, f: func(loop looper, n int, v []tensor) []tensor {
 			return loop(recording, v[:2], n, func(ctx context.Context, s []tensor) []tensor {
-				return list(loop(ctx, s[:1], n/2+1, bent(s[1].Mul(v[2])))[0], s[1].Add(s[0]).Cos())
+				return list(loop(ctx, s[:1], (n+1)%4, bent(s[1].Mul(v[2])))[0], s[1].Add(s[0]).Cos())
 			})
 		}},
 		loopCase{name: "nested, the inner loop invariant", at: at, f: func(loop looper, n int, v []tensor) []tensor {
