@@ -107,12 +107,12 @@ func (s system) improve(ctx context.Context, b *fold.Tensor, bNorm norm, old pro
 	if err != nil {
 		return p, err
 	}
-	change := times(old.largest, found.x)
-	p.x, p.steps = working(old.x).Add(change).AsType(dtype), found.steps
+	p.x, p.steps = working(old.x).Add(times(old.largest, found.x)).AsType(dtype), found.steps
 	p.r = s.residual(ctx, b, p.x)
 	rNorm := normOf(p.r)
 	p.largest, p.size = rNorm.largest, rNorm.over(bNorm)
-	p.floor = normOf(s.residual(ctx, b, nudged(p.x, p.steps)).Sub(p.r)).over(bNorm).Add(nudge * epsilon(dtype))
+	moved := normalized(s.residual(ctx, b, nudged(p.x, p.steps)).Sub(p.r), bNorm.largest)
+	p.floor = realDot(moved, moved).Sqrt().Div(bNorm.rest).Add(nudge * epsilon(dtype))
 	// Nudging may overflow.
 	p.floor = fold.Where(nonFinite(p.floor), nudge*epsilon(dtype), p.floor)
 
@@ -121,7 +121,7 @@ func (s system) improve(ctx context.Context, b *fold.Tensor, bNorm norm, old pro
 	bound := maxRounding(epsilon(dtype))
 	// One nudge of a few elements can cancel, so the last one counts too.
 	atFloor := p.size.LessEqual(p.floor.Maximum(old.floor).Mul(floorMargin).Minimum(bound)).
-		And(largest(change).LessEqual(largest(p.x).Mul(bound)))
+		And(largest(found.x).Mul(old.largest).LessEqual(largest(p.x).Mul(bound)))
 	p.status = firstOf(running,
 		verdict{Converged, p.size.LessEqual(s.tolerance)},
 		verdict{NonFinite, nonFinite(p.size).Or(is(found.claim, NonFinite))},
