@@ -31,8 +31,8 @@ func GainsFromTile(op mlir.Operation, lanes int64) bool {
 	}
 }
 
-// runsInBatches reports whether an op can work on several rows or edges, one in each lane.
-func runsInBatches(op mlir.Operation) bool {
+// RunsInBatches reports whether an op can work on several rows or edges, one in each lane.
+func RunsInBatches(op mlir.Operation) bool {
 	switch entry := gftensor.OpOf(op); {
 	case Accumulate.Is(op):
 		return gftensor.TypeOf(op.Operand(0)).Shape.Elements() <= SerialTerms
@@ -75,7 +75,7 @@ func (s Schedule) CheckFor(launch mlir.Operation) (err error) {
 	launch.Walk(func(op mlir.Operation) {
 		switch acrossLanes := s.Axis == Rows || s.Axis == Edges && Fold.Is(op.Parent()); {
 		case err != nil:
-		case acrossLanes && (!runsInBatches(op) || s.Axis == Edges && Accumulate.Is(op)):
+		case acrossLanes && (!RunsInBatches(op) || s.Axis == Edges && Accumulate.Is(op)):
 			err = fmt.Errorf("cannot run %s across lanes, since it has a %s that works on one at a time", s.Axis, op.Name())
 		case s.Axis == Edges && Fold.Is(op) && op.Attr("commutative").IsNil():
 			err = errors.New("cannot run edges across lanes, since its fold is not commutative")

@@ -19,6 +19,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/bilinear"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
@@ -59,7 +60,7 @@ func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	}
 	if len(gfkernel.Launch.Group(launch, "block")) > 0 {
 		attrs[gfkernel.BlockAttr] = mlir.IntAttr(ctx.I64(), int64(len(operands)-1))
-	} else if schedule.Tile > 0 && launch.Attr("balance").IsNil() {
+	} else if schedule.Tile > 0 && (launch.Attr("balance").IsNil() || len(bilinear.In(launch)) > 0) {
 		attrs[gfkernel.TileAttr] = mlir.IntAttr(ctx.I64(), schedule.Tile)
 	}
 	b.Do("func.call", attrs, operands...)

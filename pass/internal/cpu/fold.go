@@ -25,6 +25,8 @@ type folder struct {
 	*emitter
 	item, combine   mlir.Block
 	identity, state []tensor
+	// takeItems joins a range of items to the state.
+	takeItems func(b std.Builder, begin, end mlir.Value)
 	// adjoins says that the items before the range, from 0 on, can be computed too.
 	adjoins bool
 	// inPlace says that each element of the state depends on the old one at its position alone.
@@ -37,15 +39,21 @@ func (e *emitter) fold(b std.Builder, op mlir.Operation) {
 	}
 }
 
+// newFolder starts a fold, with its state at the identity.
+func (e *emitter) newFolder(b std.Builder, op mlir.Operation) *folder {
+	f := &folder{emitter: e, item: op.Region(0).First(), combine: op.Region(1).First(), identity: e.lookUp(op.Operands()[2:])}
+	f.state, f.inPlace, f.adjoins, f.takeItems = e.scratchFor(f.identity), isElementwise(f.combine), !op.Attr("adjoins").IsNil(), f.items
+	e.assign(b, f.state, f.identity)
+	return f
+}
+
 // foldOver runs a fold on a range of its items, and leaves the result as the folder's state.
 func (e *emitter) foldOver(b std.Builder, op mlir.Operation, begin, end mlir.Value) *folder {
 	if e.Axis == gfkernel.Edges {
 		e.batch = e.Lanes
 	}
-	f := &folder{emitter: e, item: op.Region(0).First(), combine: op.Region(1).First(), identity: e.lookUp(op.Operands()[2:])}
-	f.state, f.inPlace = e.scratchFor(f.identity), isElementwise(f.combine)
-	e.assign(b, f.state, f.identity)
-	switch f.adjoins = !op.Attr("adjoins").IsNil(); {
+	f := e.newFolder(b, op)
+	switch {
 	case e.Block == 0 || !f.rounds():
 		f.items(b, begin, end)
 	case f.isCheap():
@@ -252,7 +260,7 @@ func (f *folder) blocks(b std.Builder, begin, end mlir.Value) {
 	size := f.Block * f.stride()
 	b.Loop(begin, end, size, func(b std.Builder, start mlir.Value) {
 		stop := b.Min(b.Add(start, b.Index(size)), end)
-		f.items(b, start, stop)
+		f.takeItems(b, start, stop)
 		b.If(b.Less(b.Index(size), b.Sub(end, begin)), func(b std.Builder) {
 			b.If(b.Equal(start, begin), func(b std.Builder) {
 				b.Loop(b.Index(0), b.Index(levels), 1, func(b std.Builder, n mlir.Value) { f.assign(b, level(b, n), f.identity) })

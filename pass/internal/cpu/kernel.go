@@ -5,6 +5,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/bilinear"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
@@ -23,6 +24,8 @@ type emitter struct {
 	batch int64
 	// newRows, if set, has the lanes of a batch of rows that no earlier batch had.
 	newRows mlir.Value
+	// shared has what is known of each fold whose rows share their items.
+	shared map[mlir.Operation]*bilinear.Fold
 	// laneTotals holds, for a total and a size of batch, what each lane has added in the current block.
 	laneTotals map[mlir.Value]map[int64]tensor
 	// accumulating says that additions here join messages to a state.
@@ -50,6 +53,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		tensors: map[mlir.Value]tensor{}, indices: map[mlir.Value]index{}, buffers: map[mlir.Value]mlir.Value{}, aligned: map[mlir.Value]bool{},
 		prefetcher: map[[2]mlir.Value]*folder{}, laneTotals: map[mlir.Value]map[int64]tensor{},
 	}
+	e.shared = bilinear.In(launch)
 	for i, arg := range row.Arguments()[1:] {
 		if arg.Type().IsIndex() {
 			e.indices[arg] = single(args[2+i])
@@ -135,6 +139,9 @@ func (e *emitter) tensorOp(b std.Builder, operation mlir.Operation) tensor {
 	case gftensor.Pointwise:
 		return tensor{t, &pointwise{op: op, operands: operands, result: t.DType, location: b.Location(), accumulates: e.accumulating}}
 	case gftensor.Reduction:
+		if found := e.shared[operation.Parent()]; found != nil && !found.Dots[operation].Row.IsNil() {
+			return e.dotInOrder(b, operation, found.Dots[operation])
+		}
 		return e.reduce(b, op, operands[0], p.Axes, t)
 	case gftensor.Mark:
 		return operands[len(operands)-1]

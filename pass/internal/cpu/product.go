@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -14,7 +16,7 @@ const (
 	// the same in every kernel, so that a recomputed product has the same bits.
 	depthBlock = 256
 	// maxGroupRows is the most rows that share the loads of a panel.
-	maxGroupRows = 8
+	maxGroupRows, smallGroupRows = 8, 4
 	// From packedRows rows on, a panel whose block of rhs is larger than packedBytes is copied together first.
 	packedRows  = 16
 	packedBytes = 32 << 10
@@ -42,8 +44,8 @@ type product struct {
 	// rhs is [depth, columns] and result [rows, columns]. With an actual count
 	// of rows, the result needs room for whole groups.
 	lhs, rhs, result tensor
-	// rowStride and depthStride are the distances in lhs.
-	rowStride, depthStride int64
+	// rowStride and depthStride are the distances in lhs. Those between the rows of the others are columns if they are 0.
+	rowStride, depthStride, rhsStride, resultStride int64
 	// adds says that the product joins what the result holds, which may be of a wider dtype.
 	adds bool
 }
@@ -87,23 +89,37 @@ func (c panel) width() (n int64) {
 	return n
 }
 
-// groupRows returns how many rows go together, and how many vectors of each fit in the registers.
+// groupRows returns how many rows go together and how many vectors of each: the block that fits in the registers and takes the fewest cycles.
 func (p product) groupRows() (rows, vectors int64) {
-	accumulators := int64(12)
-	if p.Lanes >= 16 { // Such CPUs have twice the registers.
-		accumulators *= 2
+	registers := int64(16)
+	if p.Lanes*p.lhs.DType.Bytes() >= 64 {
+		registers = 32
 	}
-	if rows = maxGroupRows; p.columns > p.Lanes*(accumulators/maxGroupRows) {
-		rows /= 2
+	// A step has a multiply-add for each accumulator and a load for each row and vector, and waits for the last step.
+	const latency = 10
+	steps := func(rows, vectors int64) int64 { return max(rows*vectors, rows+vectors+2, latency) }
+	over := func(n, size int64, cost func(int64) int64) int64 {
+		return n/size*cost(size) + min(n%size, 1)*cost(n%size)
 	}
-	rows = min(rows, p.rows.most)
-	return rows, min(accumulators/rows, 8)
+	all, best := (p.columns+p.Lanes-1)/p.Lanes, int64(math.MaxInt64)
+	for v := min(all, 8); v > 0; v-- {
+		r := min((registers-1-min(v, max(p.rows.most-1, 1)))/v, maxGroupRows, p.rows.most)
+		if r == 0 || p.rows.most > 1 && r*v+v >= registers {
+			continue
+		}
+		cost := over(all, v, func(v int64) int64 { return over(p.rows.most, r, func(r int64) int64 { return steps(r, v) }) })
+		if cost < best {
+			rows, vectors, best = r, v, cost
+		}
+	}
+	return rows, vectors
 }
 
 func (p product) emit(b std.Builder) {
-	if p.rows.most == 0 || p.depth.most == 0 {
+	if p.rows.most == 0 || p.depth.most == 0 || p.columns == 0 {
 		return
 	}
+	p.rhsStride, p.resultStride = cmp.Or(p.rhsStride, p.columns), cmp.Or(p.resultStride, p.columns)
 	_, vectors := p.groupRows()
 	full := slices.Repeat(panel{p.Lanes}, int(vectors))
 	var rest panel
@@ -150,7 +166,7 @@ func (g grid) each(b std.Builder, row mlir.Value, c panel, visit func(j int, at 
 
 // panel computes some columns of every row, from a block of terms.
 func (p product) panel(b std.Builder, c panel, column, first, terms mlir.Value) {
-	rhs, block := gridOf(b, p.rhs, b.Add(scale(b, first, p.columns), column), p.columns), min(p.depth.most, depthBlock)
+	rhs, block := gridOf(b, p.rhs, b.Add(scale(b, first, p.rhsStride), column), p.rhsStride), min(p.depth.most, depthBlock)
 	if p.rows.most >= packedRows && p.columns > c.width() && block*p.columns*p.rhs.DType.Bytes() > packedBytes {
 		packed := grid{p.allocate(p.rhs.DType, block*c.width()), b.Index(0), c.width()}
 		b.Loop(b.Index(0), terms, 1, func(b std.Builder, k mlir.Value) {
@@ -160,16 +176,28 @@ func (p product) panel(b std.Builder, c panel, column, first, terms mlir.Value) 
 		})
 		rhs = packed
 	}
-	lhs, result := gridOf(b, p.lhs, scale(b, first, p.depthStride), p.rowStride), gridOf(b, p.result, column, p.columns)
+	lhs, result := gridOf(b, p.lhs, scale(b, first, p.depthStride), p.rowStride), gridOf(b, p.result, column, p.resultStride)
 	rows, _ := p.groupRows()
-	end, left := p.rows.actual, int64(0)
-	if end.IsNil() {
-		left = p.rows.most % rows
-		end = b.Index(p.rows.most - left)
+	if p.rows.actual.IsNil() {
+		left := p.rows.most % rows
+		end := b.Index(p.rows.most - left)
+		b.Loop(b.Index(0), end, rows, func(b std.Builder, row mlir.Value) { p.group(b, c, lhs, rhs, result, row, rows, terms) })
+		if left > 0 {
+			p.group(b, c, lhs, rhs, result, end, left, terms)
+		}
+		return
 	}
-	b.Loop(b.Index(0), end, rows, func(b std.Builder, row mlir.Value) { p.group(b, c, lhs, rhs, result, row, rows, terms) })
-	if left > 0 {
-		p.group(b, c, lhs, rhs, result, end, left, terms)
+	// The last rows take a smaller group if they fit in it.
+	smaller := int64(0)
+	if rows > smallGroupRows {
+		smaller = smallGroupRows
+	}
+	end := b.For(b.Index(0), b.Sub(p.rows.actual, b.Index(smaller)), b.Index(rows), []mlir.Value{b.Index(0)}, func(b std.Builder, row mlir.Value, _ []mlir.Value) []mlir.Value {
+		p.group(b, c, lhs, rhs, result, row, rows, terms)
+		return []mlir.Value{b.Add(row, b.Index(rows))}
+	})[0]
+	if smaller > 0 {
+		b.If(b.Less(end, p.rows.actual), func(b std.Builder) { p.group(b, c, lhs, rhs, result, end, smaller, terms) })
 	}
 }
 

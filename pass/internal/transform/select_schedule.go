@@ -3,11 +3,13 @@ package transform
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/pass/internal/bilinear"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
@@ -152,6 +154,9 @@ func chooseAxis(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 		return s.CheckFor(launch) == nil
 	}
 	switch {
+	case slices.ContainsFunc(slices.Collect(maps.Values(bilinear.In(launch))), (*bilinear.Fold).AcrossRows):
+		s.Axis = gfkernel.Features
+		return "rows share their sources, so in the loop over those a tile of rows runs across the lanes, and its dots and weighted sums are matrix products"
 	case len(p.loops) == 0 && p.widest <= narrowElements && legal(gfkernel.Rows):
 		return "a row is too narrow to fill a vector, so rows run across the lanes"
 	case len(edit.All(launch, gfkernel.LoadClass.Is)) > 0 && p.widestVaried <= narrowElements && legal(gfkernel.Rows):

@@ -1,0 +1,201 @@
+package cpu
+
+import (
+	"slices"
+
+	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/mlir"
+	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/bilinear"
+	"github.com/graphfold/graphfold/pass/internal/edit"
+)
+
+const (
+	// denseVectors of rows go through a shared fold together.
+	denseVectors = 4
+	// denseItems go through its products at once.
+	denseItems = 64
+)
+
+// A dense fold is a shared one with a row in each lane. All lanes take the same item, so
+// nothing is gathered and no lanes are added up, and what is bilinear becomes matrix products.
+type dense struct {
+	*folder
+	*bilinear.Fold
+	// rows is the count of lanes, and lanes that of one vector.
+	rows, lanes int64
+	// begins and ends are buffers of each row's bounds.
+	begins, ends mlir.Value
+	// start and count are the current items', and low and high each row's bounds among them.
+	start, count, low, high mlir.Value
+	packed                  map[packing]tensor
+	scores                  map[mlir.Operation]tensor
+}
+
+// lane copies the elements of a value in memory to one lane of a batch's, or back.
+func lane(b std.Builder, plain, batched tensor, number mlir.Value, back bool) {
+	one, all := plain.tile.(*memory), batched.tile.(*memory)
+	repeat(b, plain.Shape.Elements(), func(b std.Builder, i mlir.Value) {
+		at, across := sum(b, one.start, i), sum(b, all.start, scale(b, i, all.interleaved), number)
+		if back {
+			b.Store(b.Load(all.buffer, across, 1), one.buffer, at)
+		} else {
+			b.Store(b.Load(one.buffer, at, 1), all.buffer, across)
+		}
+	})
+}
+
+// batched returns room for some values of each of a number of lanes.
+func (e *emitter) batched(t gftensor.Type, values, lanes int64) tensor {
+	return tensor{t, &memory{buffer: e.allocate(t.DType, values*t.Shape.Elements()*lanes), dtype: t.DType, interleaved: lanes}}
+}
+
+// denseFold runs a shared fold for the current tile of rows.
+func (t *tiler) denseFold(b std.Builder, op mlir.Operation, found *bilinear.Fold) {
+	outer, i64 := t.Schedule, b.Context().I64()
+	d := &dense{Fold: found, lanes: t.Lanes, rows: min(denseVectors*t.Lanes, 64), packed: map[packing]tensor{}, scores: map[mlir.Operation]tensor{}}
+	var ofRow, fixed []mlir.Value
+	for _, v := range reads(op) {
+		if found.DependenceOf(v) == 0 {
+			fixed = append(fixed, v)
+		} else {
+			ofRow = append(ofRow, v)
+		}
+	}
+	across := map[mlir.Value]tensor{}
+	for _, v := range ofRow {
+		if across[v] = t.batched(gftensor.Type{DType: gftensor.Int64}, 1, d.rows); v.Type().IsTensor() {
+			across[v] = t.batched(gftensor.TypeOf(v), 1, d.rows)
+		}
+	}
+	d.begins, d.ends = t.allocate(gftensor.Int64, d.rows), t.allocate(gftensor.Int64, d.rows)
+	b.Loop(b.Index(0), t.count, d.rows, func(b std.Builder, first mlir.Value) {
+		// A lane past the last row repeats that.
+		b.Loop(b.Index(0), b.Index(d.rows), 1, func(b std.Builder, number mlir.Value) {
+			t.enterRow(b, b.Min(b.Add(first, number), b.Sub(t.count, b.Index(1))), reads(op))
+			for _, v := range ofRow {
+				if v.Type().IsTensor() {
+					lane(b, t.inMemory(b, t.tensors[v]), across[v], number, false)
+				} else {
+					b.Store(b.IndexCast(t.indices[v].each[0], i64), across[v].tile.(*memory).buffer, number)
+				}
+			}
+			for i, bounds := range []mlir.Value{d.begins, d.ends} {
+				b.Store(b.IndexCast(t.indices[op.Operand(i)].each[0], i64), bounds, number)
+			}
+		})
+		t.enterRow(b, first, fixed)
+		for _, v := range ofRow {
+			if t.tensors[v] = across[v]; v.Type().IsIndex() {
+				t.indices[v] = consecutive(b, b.Index(0), d.rows, mlir.Value{}).load(b, across[v].tile.(*memory).buffer)
+			}
+		}
+		if t.batch, t.Unroll = d.rows, 1; len(d.Dots)+len(d.Linear) == 0 {
+			t.Unroll = outer.Unroll
+		}
+		d.folder = t.newFolder(b, op)
+		d.run(b)
+		t.batch, t.Schedule = 1, outer
+		b.Loop(first, b.Min(b.Add(first, b.Index(d.rows)), t.count), 1, func(b std.Builder, slot mlir.Value) {
+			for i, result := range op.Results() {
+				lane(b, t.storage(result).part(b, d.state[i].Shape, slot), d.state[i], b.Sub(slot, first), true)
+			}
+		})
+	})
+}
+
+// run takes the items from the first that any row has to the last.
+func (d *dense) run(b std.Builder) {
+	none := []mlir.Value{b.Index(1 << 62), b.Index(0)}
+	extent := b.For(b.Index(0), b.Index(d.rows), b.Index(1), none, func(b std.Builder, row mlir.Value, extent []mlir.Value) []mlir.Value {
+		return widened(b, extent, single(row).load(b, d.begins).each[0], single(row).load(b, d.ends).each[0], none)
+	})
+	d.takeItems = func(b std.Builder, begin, end mlir.Value) {
+		b.Loop(begin, end, denseItems, func(b std.Builder, start mlir.Value) { d.take(b, start, b.Min(b.Sub(end, start), b.Index(denseItems))) })
+	}
+	if begin := b.Min(extent[0], extent[1]); d.Block > 0 && d.rounds() {
+		d.Block *= 4 // Setting the state aside is dear here, and products add in blocks of their own.
+		d.blocks(b, begin, extent[1])
+	} else {
+		d.takeItems(b, begin, extent[1])
+	}
+}
+
+// widened returns an extent that also covers a range, unless that is empty.
+func widened(b std.Builder, extent []mlir.Value, begin, end mlir.Value, none []mlir.Value) []mlir.Value {
+	hasItems := b.Less(begin, end)
+	return []mlir.Value{b.Min(extent[0], b.Select(hasItems, begin, none[0])), b.Max(extent[1], b.Select(hasItems, end, none[1]))}
+}
+
+// take joins up to denseItems items to the state.
+func (d *dense) take(b std.Builder, start, count mlir.Value) {
+	ctx := b.Context()
+	within := func(bounds mlir.Value) mlir.Value {
+		v := b.Sub(b.Load(bounds, b.Index(0), d.rows), b.Widen(b.IndexCast(start, ctx.I64()), d.rows))
+		return b.Op("arith.trunci", std.WithElem(v.Type(), ctx.I32()), b.Min(b.Max(v, b.Like(v, 0)), b.Like(v, denseItems)))
+	}
+	d.start, d.count, d.low, d.high = start, count, within(d.begins), within(d.ends)
+	finite := d.pack(b)
+	d.multiplyDots(b)
+	if len(d.Linear) == 0 {
+		d.eachItem(b, nil)
+		return
+	}
+	// In a product, an infinite value that a mask leaves out would still meet its 0.
+	b.IfElse(b.Rarely(b.Not(finite)), func(b std.Builder) { d.eachItem(b, nil) }, d.multiplyTerms)
+}
+
+// eachItem does for all rows what products have not. With weigh, it leaves the linear states to that, which gets the place of the item and the mask of its rows.
+func (d *dense) eachItem(b std.Builder, weigh func(b std.Builder, slot, mask mlir.Value)) {
+	needed := d.Needed(weigh != nil)
+	b.Loop(b.Index(0), d.count, 1, func(b std.Builder, slot mlir.Value) {
+		narrow := b.Widen(b.IndexCast(slot, b.Context().I32()), d.rows)
+		mask := b.And(b.LessEqual(d.low, narrow), b.Less(narrow, d.high))
+		d.indices[d.Item.Argument(0)] = single(b.Add(d.start, slot))
+		for _, op := range edit.Body(d.Item) {
+			if needed[op.Result(0)] {
+				d.itemOp(std.On(b.At(op.Location())), op, slot, mask)
+			}
+		}
+		for i, state := range d.state {
+			d.tensors[d.Combine.Argument(i)] = state
+			d.tensors[d.Combine.Argument(len(d.state)+i)] = d.tensors[d.Item.Terminator().Operand(i)]
+		}
+		d.accumulating = true
+		for _, op := range edit.Body(d.Combine) {
+			if needed[op.Result(0)] {
+				d.op(std.On(b.At(op.Location())), op)
+			}
+		}
+		d.accumulating = false
+		if weigh != nil {
+			weigh(b, slot, mask)
+		}
+		var state, next []tensor
+		for i, v := range d.Combine.Terminator().Operands() {
+			if _, linear := d.Linear[i]; !linear || weigh == nil {
+				state, next = append(state, d.state[i]), append(next, masked(b, mask, d.tensors[v], d.state[i]))
+			}
+		}
+		d.commit(b, state, next)
+	})
+}
+
+func (d *dense) itemOp(b std.Builder, op mlir.Operation, slot, mask mlir.Value) {
+	result := op.Result(0)
+	if dot, ok := d.Dots[op]; ok {
+		scores := d.scores[op]
+		score := d.scaled(b, scores.part(b, scores.Shape, scale(b, slot, d.rows)), dot.Masks)
+		d.tensors[result] = d.reshape(b, score, gftensor.TypeOf(result).Shape)
+		return
+	}
+	if d.op(b, op); !result.Type().IsIndex() || d.DependenceOf(result) != bilinear.OnBoth {
+		return
+	}
+	// The number of an edge that a row lacks may be out of range.
+	safe := slices.Clone(d.indices[result].each)
+	for row, number := range safe {
+		safe[row] = b.Select(b.Pick(mask, int64(row)), number, b.Index(0))
+	}
+	d.indices[result] = index{each: safe}
+}
