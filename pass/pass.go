@@ -21,7 +21,7 @@ import (
 const PackedSuffix = cpu.PackedSuffix
 
 var passes = []mlir.Pass{
-	vjp.Pass, transform.DropGradientMarks, transform.ResolveRowCounts, transform.PruneLoops, transform.FuseCompatibleApplies,
+	transform.HoistNodeProducts, transform.HoistSourceWork, transform.SinkProducts, vjp.Pass, transform.DropGradientMarks, transform.ResolveRowCounts, transform.PruneLoops, transform.FuseCompatibleApplies,
 	transform.DomainToIter, transform.HoistRowInvariants, transform.HoistParameterWork, transform.TensorToIter,
 	transform.PruneTraversals, transform.FuseTraversals,
 	transform.IterToKernel, transform.CutStages, transform.SelectSchedule,
@@ -40,12 +40,13 @@ func stages(vectorBits string) []stage {
 	return []stage{
 		{"domain", nil},
 		{"iter", []string{
-			// Gradients go first: merging or folding an input would lose its gradient.
+			transform.HoistNodeProducts.Name,
+			// Gradients go before anything merges or folds an input, which would lose its gradient.
 			vjp.Pass.Name, transform.DropGradientMarks.Name, transform.ResolveRowCounts.Name, transform.PruneLoops.Name,
 			// Merging equal ops next keeps them out of different traversals.
-			"canonicalize", hoistFromLoops, "cse", transform.FuseCompatibleApplies.Name,
+			"canonicalize", hoistFromLoops, "cse", transform.FuseCompatibleApplies.Name, "cse", transform.HoistSourceWork.Name,
 			// Applies go before tensor ops: the tensors that they read must not be fused away.
-			transform.DomainToIter.Name, transform.HoistRowInvariants.Name, transform.HoistParameterWork.Name,
+			transform.DomainToIter.Name, transform.HoistRowInvariants.Name, transform.SinkProducts.Name, transform.HoistParameterWork.Name,
 			// What a loop need not repeat leaves it before fusion ties that to what it must.
 			transform.PruneTraversals.Name, "canonicalize", hoistFromLoops, "cse", transform.TensorToIter.Name,
 			// Spaces must have merged for their traversals to, and fusion leaves results unused.

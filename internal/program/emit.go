@@ -91,6 +91,9 @@ func (e *emitter) inline(b std.Builder, code *body, args []mlir.Value) []mlir.Va
 			results = []mlir.Value{b.Op(in.relation, operands[0].Type(), operands...)}
 		case in.relation != "":
 			results = []mlir.Value{b.Op(in.relation, gf.RelationType.Get(e.ctx), operands...)}
+			if in.class != "" {
+				results[0].DefiningOp().SetAttr(gf.ClassAttr, e.ctx.StringAttr(in.class))
+			}
 		case in.apply != nil:
 			results = e.apply(b, in.apply, operands, e.typesOf(in.results))
 		default:

@@ -36,14 +36,14 @@ type instr struct {
 	op     *gftensor.Op
 	params gftensor.Params
 	// relation is the name of the op that makes one, or a field from its tags.
-	relation string
-	apply    *apply
-	grad     *grad
-	control  *control
-	request  *request
-	operands []value
-	results  []value
-	site     *expr.Site
+	relation, class string
+	apply           *apply
+	grad            *grad
+	control         *control
+	request         *request
+	operands        []value
+	results         []value
+	site            *expr.Site
 }
 
 // An apply's operands are its relation and then the groups that counts divides.
@@ -164,6 +164,7 @@ func (k *key) instr(in *instr) {
 		k.int(int(math.Float64bits(in.params.Value.Float)))
 	}
 	k.text(in.relation)
+	k.text(in.class)
 	if k.flag(in.grad != nil) {
 		k.text(in.grad.checkpoint)
 		k.flag(in.grad.partial)

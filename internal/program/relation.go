@@ -115,8 +115,12 @@ func (a *abstractor) oneWay(g relation.Graph, site *expr.Site) value {
 	for i, v := range values {
 		operands[i] = a.pass(types[i], v)
 	}
-	return a.relationOp(def, site, operands...)
+	v := a.relationOp(def, site, operands...)
+	a.current.instrs[len(a.current.instrs)-1].class = classes[g.Form().Class]
+	return v
 }
+
+var classes = [...]string{relation.IdleSources: gf.IdleSources, relation.NearSources: gf.NearSources, relation.ThinRanges: gf.ThinRanges}
 
 // handle returns the runtime's object for a graph that a loop makes.
 func (a *abstractor) handle(g expr.Found, site *expr.Site) value {

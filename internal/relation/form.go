@@ -26,10 +26,15 @@ type Form struct {
 	// Periodic says that cells have images.
 	Periodic   bool
 	Dimensions int64
+	Class      Class
 }
 
-func (g *Stored) Form() Form  { return Form{Layout: InRows, Wide: g.Wide, Permuted: g.Order != nil} }
-func (g *Ranges) Form() Form  { return Form{Layout: InRanges, Permuted: g.Origins != nil} }
+func (g *Stored) Form() Form {
+	return Form{Layout: InRows, Wide: g.Wide, Permuted: g.Order != nil, Class: g.class()}
+}
+func (g *Ranges) Form() Form {
+	return Form{Layout: InRanges, Permuted: g.Origins != nil, Class: g.class()}
+}
 func (g *Stencil) Form() Form { return Form{Layout: OnGrid} }
 func (g *Ranked) Form() Form  { return Form{Layout: ByRank} }
 func (g *Radius) Form() Form {

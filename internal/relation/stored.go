@@ -36,6 +36,8 @@ type Stored struct {
 	// Tags, if the graph lists a generated one that has them, has each edge's tag by its number, in int32.
 	Tags *rt.Buffer
 
+	classifying sync.Once
+	classified  Class
 	transposing sync.Mutex
 	transposed  *Stored
 }

@@ -108,38 +108,60 @@ const (
 // whole one, and leaves that in the low bits.
 func (e expander) magic() value { return e.number(math.Ldexp(1.5, e.mantissa)) }
 
-// twoTo returns 2^n for an n in the range of normal numbers.
-func (e expander) twoTo(n value) value {
-	return e.fromBits(e.shift("arith.shli", e.Add(n, e.integer(e.bias)), e.mantissa))
+// quotient returns the coefficients of a polynomial for what is left of exp(r), for |r| up to ln(2) / 2, after its first terms, over r to their number.
+func (e expander) quotient(first int) []float64 {
+	series := make([]float64, e.expTerms+1-first)
+	for k := range series {
+		series[k] = 1 / factorial(float64(k+first))
+	}
+	if e.width == 64 {
+		return series
+	}
+	// A fit needs one term less than the series.
+	return interpolate(-math.Ln2/2, math.Ln2/2, len(series)-1, func(r float64) (total float64) {
+		for k := 16; k >= 0; k-- {
+			total = total*r + 1/factorial(float64(k+first))
+		}
+		return total
+	})
 }
 
-// splitExp returns n and p such that exp(x) = 2^n * (1 + p).
-func (e expander) splitExp(x value) (n, p value) {
-	rounded := e.MulAdd(x, e.number(math.Log2E), e.magic())
-	whole := e.Sub(rounded, e.magic())
-	r := e.MulAdd(whole, e.number(-ln2Low), e.MulAdd(whole, e.number(-ln2High), x))
-	tail := e.series(r, e.expTerms-1, func(k float64) float64 { return 1 / factorial(k+2) })
-	return e.Sub(e.Bits(rounded), e.Bits(e.magic())), e.MulAdd(e.Mul(r, r), tail, r)
+func (e expander) polynomial(x value, coefficients []float64) value {
+	return e.series(x, len(coefficients), func(k float64) float64 { return coefficients[int(k)] })
+}
+
+// reduced returns r and n such that x = r + n ln(2). n is in the low bits of an integer, with an offset added.
+func (e expander) reduced(x value, offset int) (r, n value) {
+	magic := e.number(math.Ldexp(1.5, e.mantissa) + float64(offset))
+	rounded := e.MulAdd(x, e.number(math.Log2E), magic)
+	whole := e.Sub(rounded, magic)
+	return e.MulAdd(whole, e.number(-ln2Low), e.MulAdd(whole, e.number(-ln2High), x)), e.Bits(rounded)
+}
+
+// splitExp returns p and 2^(n + shift) such that exp(x) = 2^n * (1 + p). That power must be a normal number.
+func (e expander) splitExp(x value, shift int) (p, scale value) {
+	r, n := e.reduced(x, e.bias+shift)
+	return e.MulAdd(e.Mul(r, r), e.polynomial(r, e.quotient(2)), r), e.fromBits(e.shift("arith.shli", n, e.mantissa))
 }
 
 func (e expander) exp(x value) value {
-	n, p := e.splitExp(e.clamp(x, e.expLow, e.expHigh))
+	r, n := e.reduced(e.clamp(x, e.expLow, e.expHigh), 2*e.bias)
 	// Scaling in two steps reaches subnormals and infinity.
-	half := e.shift("arith.shrsi", n, 1)
-	return e.Mul(e.Mul(e.Add(p, e.number(1)), e.twoTo(half)), e.twoTo(e.Sub(n, half)))
+	half := e.shift("arith.shli", e.shift("arith.shrui", n, 1), e.mantissa)
+	rest := e.Sub(e.shift("arith.shli", n, e.mantissa), half)
+	return e.Mul(e.Mul(e.MulAdd(e.polynomial(r, e.quotient(1)), r, e.number(1)), e.fromBits(half)), e.fromBits(rest))
 }
 
 func (e expander) expm1(x value) value {
-	n, p := e.splitExp(e.clamp(x, -40, e.expHigh))
 	// Half of the result is computed, since 2^n may be just out of range.
-	scale := e.twoTo(e.Sub(n, e.integer(1)))
+	p, scale := e.splitExp(e.clamp(x, -40, e.expHigh), -1)
 	half := e.MulAdd(scale, p, e.Sub(scale, e.number(0.5)))
 	return e.Select(e.Less(e.Abs(x), e.number(0x1p-60)), x, e.Add(half, half))
 }
 
 func (e expander) tanh(x value) value {
-	n, p := e.splitExp(e.clamp(e.Mul(e.Abs(x), e.number(-2)), -40, 0))
-	scale := e.twoTo(n)
+	y := e.Mul(e.Abs(x), e.number(-2))
+	p, scale := e.splitExp(e.Select(e.Less(y, e.number(-40)), e.number(-40), y), 0)
 	t := e.MulAdd(scale, p, e.Sub(scale, e.number(1))) // expm1(-2|x|)
 	return e.Math("copysign", e.Div(t, e.Add(t, e.number(2))), x)
 }

@@ -48,7 +48,7 @@ func interpolate(low, high float64, terms int, f func(float64) float64) []float6
 func (e expander) tail(x value) value {
 	x = e.clamp(e.Abs(x), 0, erfcLimit)
 	t := e.Div(e.number(2), e.Add(x, e.number(2)))
-	fit := e.series(e.MulAdd(t, e.number(2), e.number(-1)), erfcTerms, func(k float64) float64 { return erfcFit()[int(k)] })
+	fit := e.polynomial(e.MulAdd(t, e.number(2), e.number(-1)), erfcFit())
 	return e.Mul(e.Mul(t, fit), e.exp(e.Neg(e.Mul(x, x))))
 }
 

@@ -31,7 +31,7 @@ func traversing(def *mlir.OpDef, row func(b mlir.Builder, op mlir.Operation, ind
 		if def == gf.Map {
 			space = newSpace(r.Builder, gfiter.Rows, nil, op.Operand(0))
 		} else if kind, operands := resolveRelation(op.Operand(0)); kind != nil {
-			space = newSpace(r.Builder, kind, nil, operands...)
+			space = newSpace(r.Builder, kind, edit.CopyAttrs(forwardOf(op.Operand(0)), gf.ClassAttr), operands...)
 		} else {
 			return false, errors.New("cannot be lowered, since its relation is not defined by an op that says how to visit it")
 		}

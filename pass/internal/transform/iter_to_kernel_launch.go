@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfiter"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -79,7 +80,11 @@ func (z *bufferizer) blockRows(traverse mlir.Operation, rows mlir.Value) []mlir.
 	if !gfiter.Rows.Is(traverse.Operand(0).DefiningOp()) {
 		least /= 8
 	}
-	return []mlir.Value{z.b.Add(z.b.Div(rows, z.b.Index(min(max(partialElements/elements, 2), maxBlocks))), z.b.Index(least))}
+	share := z.b.Div(rows, z.b.Index(min(max(partialElements/elements, 2), maxBlocks)))
+	if gfiter.Ranges.Is(traverse.Operand(0).DefiningOp()) { // Its rows gain from whole tiles.
+		return []mlir.Value{z.b.Mul(z.b.Add(z.b.Div(share, z.b.Index(maxTile)), z.b.Index(1)), z.b.Index(maxTile))}
+	}
+	return []mlir.Value{z.b.Add(share, z.b.Index(least))}
 }
 
 // allocate gives each result of a traversal its buffer.
@@ -116,6 +121,7 @@ func (z *bufferizer) launch(traverse mlir.Operation) {
 
 	sizes, tensors, constants := captures(traverse, space)
 	attrs := edit.CopyAttrs(traverse, "label", "notes")
+	maps.Copy(attrs, edit.CopyAttrs(space, gf.ClassAttr))
 	if how.balance != nil {
 		attrs["balance"] = mlir.IntAttr(ctx.I64(), int64(slices.Index(tensors, how.balance(space.Operands()))))
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
@@ -17,8 +18,8 @@ import (
 var VectorBits = mlir.Option{Name: "vector-bits", Doc: "width of the target's vector registers", Default: "256"}
 
 // SelectSchedule gives a schedule, and a note of the reasons, to each launch
-// that has none. It looks at the program and the target alone, never at the
-// data, so one compiled kernel serves every graph.
+// that has none. It looks at the program, the target and the class of the graph,
+// so one compiled kernel serves every graph of a class.
 var SelectSchedule = mlir.Pass{
 	Name: "gf-select-kernel-schedule", Anchor: "builtin.module", Options: []mlir.Option{VectorBits},
 	Doc: "Choose the vector axis, unrolling, tiling, prefetching and blocking of each launch",
@@ -139,7 +140,12 @@ func selectSchedule(launch mlir.Operation, vectorBits int64) {
 		}
 	}
 	s.Work = min(max(s.Work, 1), 1<<40)
-	if s.Axis == gfkernel.Features && gatheredBytes > 0 {
+	switch {
+	case gf.HasClass(launch, gf.NearSources):
+		reason += "; most sources of this graph lie next to those of the rows before, so none is prefetched"
+	case gf.HasClass(launch, gf.ThinRanges):
+		reason += "; few rows of this graph share their sources, so each takes its own"
+	case s.Axis == gfkernel.Features && gatheredBytes > 0:
 		s.Prefetch = min(max(prefetchVectors*vectorBits/8/gatheredBytes, 4), 64)
 		reason += fmt.Sprintf("; an edge gathers %d bytes, which are prefetched", gatheredBytes)
 	}

@@ -129,8 +129,12 @@ var walks = map[string]walk{
 func rangeItems(s site) items {
 	positions, first := s.between(s.x[2], s.slot), loadIndex(s.Builder, s.x[1], s.slot)
 	base := s.Sub(positions.begin, first)
+	attrs := std.Attrs{}
+	if !gf.HasClass(s.space, gf.ThinRanges) {
+		attrs["shared"] = s.Context().UnitAttr()
+	}
 	return items{
-		begin: first, end: s.Sub(positions.end, base), attrs: std.Attrs{"shared": s.Context().UnitAttr()},
+		begin: first, end: s.Sub(positions.end, base), attrs: attrs,
 		number: func(b std.Builder, source mlir.Value) mlir.Value {
 			if len(s.x) > 3 {
 				return b.Add(loadIndex(b, s.x[3], source), s.slot)
