@@ -2,7 +2,6 @@ package fold_test
 
 import (
 	"context"
-	"math"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
@@ -15,7 +14,7 @@ func TestRepeatHasGradientsOfEveryOrder(t *testing.T) {
 		state, err := fold.Repeat(ctx, []*fold.Tensor{a}, 4, func(_ context.Context, x []*fold.Tensor) ([]*fold.Tensor, error) {
 			return []*fold.Tensor{x[0].Mul(a)}, nil
 		})
-		for order, want := range []float64{math.Pow(1.5, 5), 5 * math.Pow(1.5, 4), 20 * math.Pow(1.5, 3), 60 * 1.5 * 1.5} {
+		for order, want := range []float64{7.59375, 25.3125, 67.5, 135} {
 			if order > 0 {
 				state, err = fold.Grad(state[0].Sum(), []*fold.Tensor{a})
 			}
