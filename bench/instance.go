@@ -1,14 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
-	"time"
+	"slices"
 
 	"github.com/graphfold/graphfold/fold"
-	"github.com/graphfold/graphfold/internal/format"
+	"github.com/graphfold/graphfold/fold/dataio"
+	"github.com/graphfold/graphfold/internal/shareddata"
 )
 
 // An instance is a workload with its data.
@@ -18,12 +20,14 @@ type instance struct {
 	graph            *fold.Graph
 	names            []string
 	inputs           fold.Data
+	// step is set if the model has a trainer.
+	step *fold.Jitted
 }
 
-func (w workload) degree(rng *rand.Rand) int {
+func (w workload) drawDegree(rng *rand.Rand) int {
 	switch percentile := rng.IntN(100); {
 	case !w.skewed:
-		return 16
+		return cmp.Or(w.degree, 16)
 	case percentile < 90:
 		return 8
 	case percentile < 99:
@@ -36,38 +40,97 @@ func (w workload) instantiate(ctx context.Context) (in *instance, err error) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	in = &instance{workload: w, offsets: []int32{0}, sources: []int32{}, inputs: fold.Data{}}
 	for range w.nodes {
-		for range w.degree(rng) {
+		for range w.drawDegree(rng) {
 			in.sources = append(in.sources, rng.Int32N(int32(w.nodes)))
 		}
 		in.offsets = append(in.offsets, int32(len(in.sources)))
 	}
-	for seed, spec := range w.model.inputs(w.nodes, len(in.sources)) {
-		t := fold.Rand(fold.Float32, uint64(seed), spec.shape...)
-		if spec.deviation > 0 {
-			t = fold.Randn(fold.Float32, uint64(seed), spec.shape...).Mul(spec.deviation)
+	given, err := in.readFile(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if in.graph, err = fold.FromCSR(in.offsets, in.sources); err != nil {
+		return nil, err
+	}
+	for seed, spec := range w.model.inputs(len(in.offsets)-1, len(in.sources)) {
+		t := given[spec.name]
+		if t == nil {
+			t = spec.draw(uint64(seed))
 		}
-		if err := t.Realize(ctx); err != nil {
+		if err := in.addInput(ctx, spec.name, t); err != nil {
 			return nil, err
 		}
-		if w.train {
-			t = t.RequiresGrad()
+	}
+	if w.model.prepare != nil {
+		prepared := w.model.prepare(in.graph, in.inputs)
+		for _, t := range prepared {
+			if err := t.Realize(ctx); err != nil {
+				return nil, err
+			}
 		}
-		in.names, in.inputs[spec.name] = append(in.names, spec.name), t
+		maps.Copy(in.inputs, prepared)
 	}
-	if in.graph, err = fold.FromCSR(in.offsets, in.sources); err != nil || w.model.prepare == nil {
-		return in, err
+	if w.model.trainer != nil {
+		in.step, err = w.model.trainer(in.graph, in.inputs, true)
 	}
-	for name, t := range w.model.prepare(in.graph) {
-		if err := t.Realize(ctx); err != nil {
+	return in, err
+}
+
+func (spec input) draw(seed uint64) *fold.Tensor {
+	if spec.deviation > 0 {
+		return fold.Randn(fold.Float32, seed, spec.shape...).Mul(spec.deviation)
+	}
+	return fold.Rand(fold.Float32, seed, spec.shape...)
+}
+
+func (in *instance) addInput(ctx context.Context, name string, t *fold.Tensor) error {
+	err := t.Realize(ctx)
+	if in.train {
+		t = t.RequiresGrad()
+	}
+	in.names, in.inputs[name] = append(in.names, name), t
+	return err
+}
+
+// readFile takes the graph from the workload's file, if it has one, and returns the file's arrays.
+func (in *instance) readFile(ctx context.Context) (fold.Data, error) {
+	if in.file == "" {
+		return nil, nil
+	}
+	path, err := shareddata.Locate(in.file)
+	if err != nil {
+		return nil, err
+	}
+	if filepath.Ext(path) == ".obj" {
+		points, err := dataio.ReadPoints(ctx, path, dataio.PointOptions{})
+		if err != nil {
 			return nil, err
 		}
-		in.inputs[name] = t
+		return fold.Data{"positions": points.Positions}, nil
 	}
-	return in, nil
+	data, err := dataio.ReadGraph(ctx, path, dataio.GraphOptions{})
+	if err != nil {
+		return nil, err
+	}
+	offsets, sources := data.Graph.ResolveCSR()
+	if err := in.setEdges(ctx, offsets, sources); err != nil || filepath.Ext(path) != ".npz" {
+		return nil, err
+	}
+	return readArrays(ctx, path)
+}
+
+func (in *instance) setEdges(ctx context.Context, offsets, sources *fold.Tensor) error {
+	var offsetsErr, sourcesErr error
+	in.offsets, offsetsErr = fold.Values[int32](ctx, offsets.AsType(fold.Int32))
+	in.sources, sourcesErr = fold.Values[int32](ctx, sources.AsType(fold.Int32))
+	return cmp.Or(offsetsErr, sourcesErr)
 }
 
 // call is what is timed: the public call, on a fresh expression, up to realized results.
 func (in *instance) call(ctx context.Context) ([]*fold.Tensor, error) {
+	if in.step != nil {
+		return in.step.Call(ctx)
+	}
 	out, err := in.model.forward(ctx, in.graph, in.inputs)
 	if err != nil {
 		return nil, err
@@ -87,45 +150,19 @@ func (in *instance) call(ctx context.Context) ([]*fold.Tensor, error) {
 	return results, fold.Realize(ctx, results...)
 }
 
-// seconds times some calls, after one that warms the caches.
-func (in *instance) seconds(ctx context.Context, repeats int) ([]float64, error) {
-	var times []float64
-	for range repeats + 1 {
-		start := time.Now()
-		if _, err := in.call(ctx); err != nil {
-			return nil, err
-		}
-		times = append(times, time.Since(start).Seconds())
+func elements(shape []int) int {
+	n := 1
+	for _, size := range shape {
+		n *= size
 	}
-	return times[1:], nil
+	return n
 }
 
-// save writes the inputs, and our results for the peers to check, into a folder.
-func (in *instance) save(ctx context.Context, folder string) error {
-	results, err := in.call(ctx)
-	if err != nil {
-		return err
+// tensorBytes returns the size of the inputs and of a call's results.
+func (in *instance) tensorBytes(ctx context.Context) (bytes int, err error) {
+	tensors, err := in.call(ctx)
+	for _, t := range slices.AppendSeq(tensors, maps.Values(in.inputs)) {
+		bytes += int(t.DType().Bytes()) * elements(t.Shape())
 	}
-	tensors := fold.Data{}
-	for i, result := range results {
-		if execution, _ := result.Execution(); execution.Backend != "cpu-llvm" {
-			return fmt.Errorf("the kernel ran on the back end %q", execution.Backend)
-		}
-		tensors[fmt.Sprint("result", i)] = result
-	}
-	for i, name := range in.names {
-		tensors[fmt.Sprint("input", i)] = in.inputs[name]
-	}
-	arrays := []format.NamedArray{
-		{Name: "offsets", Array: format.Array{Shape: []int{len(in.offsets)}, Data: in.offsets}},
-		{Name: "sources", Array: format.Array{Shape: []int{len(in.sources)}, Data: in.sources}},
-	}
-	for name, t := range tensors {
-		values, err := fold.Values[float32](ctx, t)
-		if err != nil {
-			return err
-		}
-		arrays = append(arrays, format.NamedArray{Name: name, Array: format.Array{Shape: t.Shape(), Data: values}})
-	}
-	return format.SaveNPZ(filepath.Join(folder, "workload.npz"), arrays)
+	return bytes, err
 }

@@ -5,27 +5,29 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
-	"maps"
 	"os"
 	"regexp"
-	"slices"
 
 	"github.com/graphfold/graphfold/fold"
-	"github.com/graphfold/graphfold/internal/compile"
 )
 
 var (
-	python   = flag.String("python", "python3", "a Python that has NumPy, PyTorch, PyG and MKL")
-	only     = flag.String("only", "", "run the workloads whose names match this regular expression")
-	threads  = flag.Int("threads", 2, "threads, for us and for the peers")
-	rounds   = flag.Int("rounds", 5, "how often we and the peers take turns")
-	repeats  = flag.Int("repeats", 7, "timed calls in each turn")
-	alone    = flag.Bool("alone", false, "time Graphfold without the peers")
-	dump     = flag.String("dump", "", "explain each program, and write its stages into this folder")
-	memoryOf = flag.String("memory-of", "", "print the peak memory of this workload, and nothing else")
+	python    = flag.String("python", "python3", "a Python that has NumPy, PyTorch, PyG and MKL")
+	only      = flag.String("only", "", "run the workloads whose names match this regular expression")
+	threads   = flag.Int("threads", 2, "threads, for us and for the peers")
+	rounds    = flag.Int("rounds", 5, "how often we and the peers take turns, at most")
+	repeats   = flag.Int("repeats", 7, "samples in each turn, at most")
+	alone     = flag.Bool("alone", false, "time Graphfold without the peers")
+	tablePath = flag.String("table", "", "also write the table into this file")
+	chartPath = flag.String("chart", "", "draw the ratios into this .svg or .png file")
+	dump      = flag.String("dump", "", "explain each program, and write its stages into this folder")
+	memoryOf  = flag.String("memory-of", "", "print the peak memory of this workload, and nothing else")
+	firstOf   = flag.String("first-of", "", "print the seconds of this workload's first call, on what is saved in the folder after the flags")
 )
 
 func main() {
@@ -42,101 +44,109 @@ func run() error {
 		return err
 	}
 	if min(*threads, *rounds, *repeats) < 1 {
-		return fmt.Errorf("threads, rounds and repeats must be at least 1")
+		return errors.New("threads, rounds and repeats must be at least 1")
 	}
 	options := fold.Options{Backend: "native", Threads: *threads, DumpDir: *dump}
 	if *dump != "" {
 		options.Explain = os.Stderr
 	}
 	ctx := fold.WithOptions(context.Background(), options)
-	if *memoryOf != "" {
-		if i := slices.IndexFunc(workloads, func(w workload) bool { return w.name == *memoryOf }); i >= 0 {
-			return printMemory(ctx, workloads[i])
-		}
-		return fmt.Errorf("there is no workload named %q", *memoryOf)
+	if name := cmp.Or(*memoryOf, *firstOf); name != "" {
+		return runChild(ctx, name)
 	}
-	folder, err := os.MkdirTemp("", "graphfold-bench")
-	if err != nil {
+	var s session
+	if s.limits, err = measureLimits(); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(folder) }()
+	if s.folder, err = os.MkdirTemp("", "graphfold-bench"); err != nil {
+		return err
+	}
+	defer s.close()
 
-	cpu, bits := compile.Host()
-	fmt.Printf("%s, %d-bit vectors, %d threads; medians of %d calls\n\n", cpu, bits, *threads, *rounds**repeats)
-	fmt.Println("| workload | Graphfold, ms | fastest peer | its ms | ratio | target | peak MiB, of the limit |\n| --- | ---: | --- | ---: | ---: | --- | ---: |")
+	// A row that fails does not cost the others.
+	var rows []row
+	var failures []error
+	table := tableHead(s.limits)
+	fmt.Print(table)
 	for _, w := range workloads {
 		if !chosen.MatchString(w.name) {
 			continue
 		}
-		ours, theirs, err := measure(ctx, w, folder)
+		r, err := s.measure(ctx, w)
 		if err != nil {
-			return fmt.Errorf("%s: %w", w.name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", w.name, err))
+			s.stopPeers()
+			continue
 		}
-		memory, err := memoryCell(w)
-		if err != nil {
-			return fmt.Errorf("%s: measuring memory: %w", w.name, err)
-		}
-		fmt.Printf("| %s | %.2f | %s | %s |\n", w.name, 1e3*ours, comparison(w, ours, theirs), memory)
+		rows, table = append(rows, r), table+r.String()
+		fmt.Print(r)
 	}
-	return nil
+	if *tablePath != "" {
+		failures = append(failures, os.WriteFile(*tablePath, []byte(table), 0o666))
+	}
+	if *chartPath != "" {
+		failures = append(failures, saveChart(*chartPath, rows))
+	}
+	return errors.Join(failures...)
 }
 
-// measure returns the median seconds of our call and of each peer's.
-func measure(ctx context.Context, w workload, folder string) (ours float64, theirs map[string]float64, err error) {
+// A session is what the rows share.
+type session struct {
+	limits
+	folder string
+	// others is started by the first row that needs it.
+	others *peers
+}
+
+func (s *session) measure(ctx context.Context, w workload) (row, error) {
+	r := row{workload: w}
 	in, err := w.instantiate(ctx)
+	if r.skipped = errors.Is(err, fs.ErrNotExist) && w.file != ""; r.skipped {
+		return r, nil
+	} else if err != nil {
+		return r, err
+	}
+	t, err := s.time(ctx, in)
 	if err != nil {
-		return 0, nil, err
+		return r, err
 	}
-	if *alone {
-		times, err := in.seconds(ctx, *rounds**repeats)
-		if err != nil {
-			return 0, nil, err
-		}
-		return median(times), nil, nil
+	if r.setTimes(t); w.cold {
+		return r, nil
 	}
-	if err := in.save(ctx, folder); err != nil {
-		return 0, nil, err
+	if r.floor, err = s.floorOf(ctx, in); err != nil {
+		return r, err
 	}
-	others, err := startPeers(*python, folder, *threads)
-	if err != nil {
-		return 0, nil, err
-	}
-	defer others.close()
-
-	var ourTimes []float64
-	theirTimes := map[string][]float64{}
-	for range *rounds {
-		turn, err := others.ask(request{folder, w.model.name, w.train, *repeats})
-		if err != nil {
-			return 0, nil, err
-		}
-		for name, times := range turn {
-			theirTimes[name] = append(theirTimes[name], times...)
-		}
-		times, err := in.seconds(ctx, *repeats)
-		if err != nil {
-			return 0, nil, err
-		}
-		ourTimes, folder = append(ourTimes, times...), ""
-	}
-	theirs = map[string]float64{}
-	for name, times := range theirTimes {
-		theirs[name] = median(times)
-	}
-	return median(ourTimes), theirs, nil
+	r.memory, err = inChild[footprint](nil, "-memory-of", w.name)
+	return r, err
 }
 
-func median(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
+func (s *session) time(ctx context.Context, in *instance) (t timings, err error) {
+	// The first call compiles.
+	if _, err = in.call(ctx); err == nil && (!*alone || in.cold) {
+		err = in.save(ctx, s.folder)
+	}
+	if err != nil {
+		return t, err
+	}
+	if in.cold {
+		return in.timeCold(s.folder)
+	}
+	if s.others == nil && !*alone {
+		if s.others, err = startPeers(s.folder); err != nil {
+			return t, err
+		}
+	}
+	return in.timeWarm(ctx, s.others, s.folder)
+}
 
-// comparison returns the cells about the fastest peer.
-func comparison(w workload, ours float64, theirs map[string]float64) string {
-	if len(theirs) == 0 {
-		return "| | |"
+func (s *session) stopPeers() {
+	if s.others != nil {
+		s.others.close()
+		s.others = nil
 	}
-	fastest := slices.MinFunc(slices.Collect(maps.Keys(theirs)), func(a, b string) int { return cmp.Compare(theirs[a], theirs[b]) })
-	ratio, verdict := theirs[fastest]/ours, ""
-	if w.target > 0 {
-		verdict = fmt.Sprintf("%g×, %s", w.target, map[bool]string{true: "met", false: "missed"}[ratio >= w.target])
-	}
-	return fmt.Sprintf("%s | %.2f | %.2f× | %s", fastest, 1e3*theirs[fastest], ratio, verdict)
+}
+
+func (s *session) close() {
+	s.stopPeers()
+	_ = os.RemoveAll(s.folder) // It is in the system's temporary folder.
 }

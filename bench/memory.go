@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
 	"runtime/debug"
 	"strconv"
@@ -14,60 +13,41 @@ import (
 
 const mebibyte = 1 << 20
 
-// memoryCell runs a workload in a process of its own, and returns what printMemory prints there.
-func memoryCell(w workload) (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	child := exec.Command(self, "-memory-of", w.name, "-threads", strconv.Itoa(*threads))
-	child.Stderr = os.Stderr
-	cell, err := child.Output()
-	return string(cell), err
-}
+// A footprint is in bytes.
+type footprint struct{ Peak, Limit int }
 
-// printMemory prints the peak resident size of repeated calls beyond that of an
-// idle process, and its limit: 1.5 times the inputs, results, graph and transpose, plus 64 MiB.
-func printMemory(ctx context.Context, w workload) error {
+// measureMemory returns the peak resident size of repeated calls beyond that of an idle process, and
+// its limit: 1.5 times the inputs, results, graph and transpose, plus 64 MiB. It needs a process of its own.
+func measureMemory(ctx context.Context, w workload) (f footprint, err error) {
 	if err := fold.Ones(fold.Float32, 100).Exp().Realize(ctx); err != nil {
-		return err
+		return f, err
 	}
 	idle, err := resident("VmRSS")
 	if err != nil {
-		return err
+		return f, err
 	}
 	in, err := w.instantiate(ctx)
 	if err != nil {
-		return err
+		return f, err
 	}
 	indices := 2*len(in.offsets) + 3*len(in.sources) + w.model.found // The transpose keeps the edge order too.
 	in.offsets, in.sources = nil, nil
 	debug.FreeOSMemory()
 	const resetPeak = "5"
 	if err := os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0); err != nil {
-		return err
+		return f, err
 	}
-	if _, err := in.seconds(ctx, *repeats); err != nil {
-		return err
-	}
-	tensors, err := in.call(ctx)
-	if err != nil {
-		return err
-	}
-	for _, t := range in.inputs {
-		tensors = append(tensors, t)
-	}
-	bytes := 4 * indices
-	for _, t := range tensors {
-		size := 4
-		for _, n := range t.Shape() {
-			size *= n
+	for range 2 { // Compiling may use up the first turn.
+		if _, err := in.turn(ctx); err != nil {
+			return f, err
 		}
-		bytes += size
+	}
+	bytes, err := in.tensorBytes(ctx)
+	if err != nil {
+		return f, err
 	}
 	peak, err := resident("VmHWM")
-	fmt.Printf("%d of %d", (peak-idle)/mebibyte, bytes*3/2/mebibyte+64)
-	return err
+	return footprint{peak - idle, (bytes+4*indices)*3/2 + 64*mebibyte}, err
 }
 
 // resident returns a size in the process's status, in bytes.

@@ -1,7 +1,7 @@
 package main
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,8 +14,8 @@ import (
 	"syscall"
 )
 
-//go:embed peers.py
-var peersSource []byte
+//go:embed *.py
+var peersSource embed.FS
 
 // peers is the Python process that runs MKL and PyTorch. It is stopped between
 // requests, since their idle threads spin and would take our cores.
@@ -27,24 +27,39 @@ type peers struct {
 
 // A request times each peer; with a folder it first loads the workload saved there.
 type request struct {
-	Folder  string `json:"folder"`
-	Model   string `json:"model"`
-	Train   bool   `json:"train"`
-	Repeats int    `json:"repeats"`
+	Folder string  `json:"folder"`
+	Model  string  `json:"model"`
+	Train  bool    `json:"train"`
+	Cutoff float64 `json:"cutoff"`
+	Peer   string  `json:"peer"`
+	// Cold asks for the time of the very first call.
+	Cold          bool    `json:"cold"`
+	Repeats       int     `json:"repeats"`
+	SampleSeconds float64 `json:"sample_seconds"`
+	TurnSeconds   float64 `json:"turn_seconds"`
 }
 
-func startPeers(python, folder string, threads int) (*peers, error) {
-	script := filepath.Join(folder, "peers.py") // PyG reads the source of its layers.
-	if err := os.WriteFile(script, peersSource, 0o666); err != nil {
+func (w workload) request(folder string) request {
+	return request{folder, w.model.name, w.train, w.model.cutoff, w.peer, w.cold, *repeats, sampleTime.Seconds(), turnTime.Seconds()}
+}
+
+// startPeers runs the scripts from a new folder inside the given one, since PyG reads the source of its layers.
+func startPeers(folder string, env ...string) (*peers, error) {
+	scripts, err := os.MkdirTemp(folder, "peers")
+	if err != nil {
 		return nil, err
 	}
-	process := exec.Command(python, script)
+	if err := os.CopyFS(scripts, peersSource); err != nil {
+		return nil, err
+	}
+	process := exec.Command(*python, filepath.Join(scripts, "serve.py"))
 	process.Stderr = os.Stderr
 	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	process.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") }),
-		fmt.Sprint("OMP_NUM_THREADS=", threads), fmt.Sprint("MKL_NUM_THREADS=", threads),
+		fmt.Sprint("OMP_NUM_THREADS=", *threads), fmt.Sprint("MKL_NUM_THREADS=", *threads),
 		"THP_MEM_ALLOC_ENABLE=1", // PyTorch then puts its results on huge pages.
 	)
+	process.Env = append(process.Env, env...)
 	requests, inErr := process.StdinPipe()
 	answers, outErr := process.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

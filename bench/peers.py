@@ -1,11 +1,8 @@
-"""The peers' side of the benchmarks: reads a JSON request a line, and answers each."""
+"""The peers that are MKL, torch.sparse and SciPy."""
 
 import ctypes
-import json
 import mmap
 import sys
-import time
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,11 +12,10 @@ import torch
 from scipy import sparse
 from scipy.sparse.linalg import cg
 from scipy.spatial import cKDTree
-from torch_geometric.nn import MessagePassing
-from torch_geometric.utils import softmax
 
 Peer = Callable[[], Any]
 
+MKL = ctypes.CDLL(str(Path(sys.prefix) / "lib" / "libmkl_rt.so"))
 HUGE_PAGE = 2 << 20
 # From mkl_spblas.h.
 NON_TRANSPOSE, GENERAL, ROW_MAJOR = 10, 20, 101
@@ -99,7 +95,7 @@ def pagerank_peers(offsets: Any, sources: Any, start: Any) -> dict[str, Peer]:
 def sparse_peers(reducer: str, arrays: list[Any]) -> dict[str, Peer]:
     offsets, sources, w, x = (torch.from_numpy(array) for array in arrays)
     matrix = torch.sparse_csr_tensor(offsets, sources, w, (len(offsets) - 1, len(x)))
-    columns, reduce = x.reshape(len(x), -1), {"sum": "sum", "max": "amax"}[reducer]
+    columns, reduce = x.reshape(len(x), -1), {"max": "amax"}.get(reducer, reducer)
     peers: dict[str, Peer] = {"torch.sparse, reduce": lambda: [torch.sparse.mm(matrix, columns, reduce=reduce)]}
     if reducer == "sum":
         peers["torch.sparse"] = lambda: [matrix @ x]
@@ -120,40 +116,7 @@ def poisson_peer(b: Any, ours: Any) -> Peer:
     return lambda: [cg(matrix, b, rtol=tolerance)[0]]
 
 
-class Attention(MessagePassing):
-    def forward(self, edges: Any, q: Any, k: Any, v: Any) -> Any:
-        return self.propagate(edges, q=q, k=k, v=v)
-
-    def message(self, q_i: Any, k_j: Any, v_j: Any, index: Any, size_i: int) -> Any:
-        return softmax((q_i * k_j).sum(-1, keepdim=True), index, num_nodes=size_i) * v_j
-
-
-class EdgeMLP(MessagePassing):
-    def forward(self, edges: Any, x: Any, w1: Any, w2: Any) -> Any:
-        return self.propagate(edges, x=x, w1=w1, w2=w2)
-
-    def message(self, x_i: Any, x_j: Any, w1: Any, w2: Any) -> Any:
-        return torch.tanh(torch.tanh(torch.cat([x_i, x_j - x_i], -1) @ w1) @ w2)
-
-
-def pyg_peers(layer: Any, train: bool, arrays: list[Any]) -> dict[str, Peer]:
-    offsets, sources, *inputs = (torch.from_numpy(array) for array in arrays)
-    edges = torch.stack([sources.long(), torch.repeat_interleave(offsets.diff().long())])
-    inputs = [tensor.requires_grad_(train) for tensor in inputs]
-
-    def peer(forward: Any) -> Peer:
-        def run() -> Any:
-            out = forward(edges, *inputs)
-            return [out.detach(), *torch.autograd.grad(out.square().sum(), inputs)] if train else [out]
-
-        return run
-
-    return {"PyG": peer(layer), "PyG, compiled": peer(torch.compile(layer))}
-
-
-def scipy_peers(search: str, positions: Any, x: Any) -> dict[str, Peer]:
-    cutoff = 0.039 * (131_072 / len(x)) ** (1 / 3)
-
+def scipy_peers(search: str, cutoff: float, positions: Any, x: Any) -> dict[str, Peer]:
     def within() -> Any:
         i, j = cKDTree(positions, balanced_tree=False).query_pairs(cutoff, output_type="ndarray").T
         distance = np.sqrt(sum((axis[i] - axis[j]) ** 2 for axis in np.ascontiguousarray(positions.T)))
@@ -164,71 +127,3 @@ def scipy_peers(search: str, positions: Any, x: Any) -> dict[str, Peer]:
         return [np.einsum("ik,ik->i", distance[:, 1:], x[source[:, 1:]])]
 
     return {"SciPy": within if search == "radius" else nearest}
-
-
-def causal_peer(arrays: list[Any]) -> Peer:
-    q, k, v = (torch.from_numpy(array).transpose(0, 1).contiguous()[None] for array in arrays)
-    attend = torch.nn.functional.scaled_dot_product_attention
-    return lambda: [attend(q, k, v, is_causal=True, scale=1)[0].transpose(0, 1)]
-
-
-def check(name: str, ours: Any, theirs: Any, strays: float, rounding: float) -> None:
-    """Fails if more than a share of the elements differ by more than rounding."""
-    close = np.isclose(ours, np.asarray(theirs).reshape(ours.shape), rounding, rounding * max(ours.std(), 1))
-    if (~close).sum() > strays * close.size:
-        raise AssertionError(f"{name} differs from Graphfold in {(~close).sum()} of {close.size} elements")
-
-
-def prepare(folder: Path, model: str, train: bool) -> dict[str, Peer]:
-    """Returns the peers of a workload, having checked each against Graphfold's results."""
-    with np.load(folder / "workload.npz") as saved:
-        inputs = sorted(name for name in saved if name.startswith("input"))
-        arrays = [on_huge_pages(saved[name]) for name in ("offsets", "sources", *inputs)]
-        ours = [saved[name] for name in sorted(saved) if name.startswith("result")]
-    peers: dict[str, Peer]
-    if model == "matmul":
-        peers = {"PyTorch": lambda: [torch.from_numpy(arrays[2]) @ torch.from_numpy(arrays[3])]}
-    elif model == "pagerank":
-        peers = pagerank_peers(*arrays)
-    elif model == "poisson":
-        peers = {"SciPy's CG": poisson_peer(arrays[2], ours[0])}
-    elif model == "causal":
-        peers = {"PyTorch SDPA": causal_peer(arrays[2:])}
-    elif model in ("radius", "knn"):
-        peers = scipy_peers(model, *arrays[2:])
-    elif model in ("attention", "mlp"):
-        peers = pyg_peers(Attention() if model == "attention" else EdgeMLP(), train, arrays)
-    else:
-        peers = sparse_peers(model, arrays)
-    for name, peer in peers.items():
-        for mine, theirs in zip(ours, peer(), strict=True):
-            # SciPy compares distances in float64, so it decides a few close calls the other way.
-            # Two solvers may stop a step apart.
-            check(name, mine, theirs, 1e-4 if name == "SciPy" else 0, 1e-2 if model == "poisson" else 1e-4)
-    return peers
-
-
-def seconds(peer: Peer, repeats: int) -> list[float]:
-    peer()  # Wakes the threads and fills the caches.
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        peer()
-        times.append(time.perf_counter() - start)
-    return times
-
-
-def serve() -> None:
-    peers: dict[str, Peer] = {}
-    for line in sys.stdin:
-        request = json.loads(line)
-        if request["folder"]:
-            peers = prepare(Path(request["folder"]), request["model"], request["train"])
-        print(json.dumps({name: seconds(peer, request["repeats"]) for name, peer in peers.items()}), flush=True)
-
-
-MKL = ctypes.CDLL(str(Path(sys.prefix) / "lib" / "libmkl_rt.so"))
-
-if __name__ == "__main__":
-    warnings.filterwarnings("ignore", "Sparse")
-    serve()

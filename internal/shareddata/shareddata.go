@@ -1,5 +1,5 @@
-// Package shareddata finds the public data sets that tests read. They are other
-// people's work, so they live outside the repository.
+// Package shareddata finds the public data sets that tests and benchmarks read. They are
+// other people's work, so they live outside the repository.
 package shareddata
 
 import (
@@ -14,7 +14,7 @@ import (
 // repository root. A missing file skips the test, or fails it when CI=true.
 func Path(t testing.TB, rel string) string {
 	t.Helper()
-	path, err := locate(rel)
+	path, err := Locate(rel)
 	if err != nil {
 		stop := t.Skipf
 		if os.Getenv("CI") == "true" {
@@ -28,7 +28,8 @@ func Path(t testing.TB, rel string) string {
 // startDir is taken before any test can change the working directory.
 var startDir, errStartDir = os.Getwd()
 
-func locate(rel string) (string, error) {
+// Locate is Path for a program: it returns an error if the file is missing.
+func Locate(rel string) (string, error) {
 	dir := os.Getenv("GF_TEST_DATA")
 	if dir == "" {
 		root, err := repositoryRoot()
