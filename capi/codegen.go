@@ -76,34 +76,69 @@ const (
 	LLVMIR
 )
 
-// Generate translates an llvm-dialect module, optimizes it for a CPU of the
-// host's architecture, and emits it.
-func Generate(module Op, cpu, features, pipeline string, output Output) ([]byte, error) {
-	machine, err := newTargetMachine(cpu, features)
+// A Translation is LLVM IR in an LLVM context of its own.
+type Translation struct {
+	context C.LLVMContextRef
+	module  C.LLVMModuleRef
+	caught  **C.char
+}
+
+// Translate turns an llvm-dialect module, which it may edit, into LLVM IR. It returns nil on failure.
+func Translate(module Op) *Translation {
+	t := &Translation{context: C.LLVMContextCreate()}
+	t.caught = C.catchErrors(t.context)
+	if t.module = C.mlirTranslateModuleToLLVMIR(module, t.context); t.module == nil {
+		t.Destroy()
+		return nil
+	}
+	return t
+}
+
+// Destroy frees the IR.
+func (t *Translation) Destroy() {
+	C.LLVMContextDispose(t.context) // which owns the module
+	C.LLVMDisposeMessage(*t.caught)
+	C.free(unsafe.Pointer(t.caught))
+}
+
+// Generate optimizes the IR for a CPU of the host's architecture, and emits it. It may be called once.
+func (t *Translation) Generate(cpu, features, pipeline string, output Output) ([]byte, error) {
+	machine, release, err := borrowMachine(cpu, features)
 	if err != nil {
 		return nil, err
 	}
-	defer C.LLVMDisposeTargetMachine(machine)
-	context := C.LLVMContextCreate()
-	caught := C.catchErrors(context)
-	defer func() {
-		C.LLVMContextDispose(context)
-		C.LLVMDisposeMessage(*caught)
-		C.free(unsafe.Pointer(caught))
-	}()
-	translated := C.mlirTranslateModuleToLLVMIR(module, context)
-	if translated == nil {
-		return nil, errors.New("the module cannot be translated to LLVM IR")
-	}
-	defer C.LLVMDisposeModule(translated)
-	if err := optimize(translated, machine, pipeline); err != nil {
+	defer release()
+	if err := optimize(t.module, machine, pipeline); err != nil {
 		return nil, err
 	}
-	code, err := emit(translated, machine, output)
-	if *caught != nil {
-		return nil, errors.New(C.GoString(*caught))
+	code, err := emit(t.module, machine, output)
+	if *t.caught != nil {
+		return nil, errors.New(C.GoString(*t.caught))
 	}
 	return code, err
+}
+
+// idleMachines holds target machines by CPU and features. One serves one thread at a time, and takes as long
+// to set up as a small function takes to compile.
+var idleMachines = struct {
+	sync.Mutex
+	of map[[2]string][]C.LLVMTargetMachineRef
+}{of: map[[2]string][]C.LLVMTargetMachineRef{}}
+
+func borrowMachine(cpu, features string) (machine C.LLVMTargetMachineRef, release func(), err error) {
+	key := [2]string{cpu, features}
+	idleMachines.Lock()
+	defer idleMachines.Unlock()
+	if idle := idleMachines.of[key]; len(idle) > 0 {
+		machine, idleMachines.of[key] = idle[len(idle)-1], idle[:len(idle)-1]
+	} else {
+		machine, err = newTargetMachine(cpu, features)
+	}
+	return machine, func() {
+		idleMachines.Lock()
+		defer idleMachines.Unlock()
+		idleMachines.of[key] = append(idleMachines.of[key], machine)
+	}, err
 }
 
 func newTargetMachine(cpu, features string) (C.LLVMTargetMachineRef, error) {

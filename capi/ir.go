@@ -21,10 +21,13 @@ func DestroyOp(o Op) { C.mlirOperationDestroy(o) }
 func VerifyOp(o Op) bool { return bool(C.mlirOperationVerify(o)) }
 
 // PrintOp prints an op.
-func PrintOp(o Op, locations, generic bool) string {
+func PrintOp(o Op, locations, generic, local bool) string {
 	flags := C.mlirOpPrintingFlagsCreate()
 	defer C.mlirOpPrintingFlagsDestroy(flags)
 	C.mlirOpPrintingFlagsEnableDebugInfo(flags, C.bool(locations), false)
+	if local {
+		C.mlirOpPrintingFlagsUseLocalScope(flags)
+	}
 	if generic {
 		C.mlirOpPrintingFlagsPrintGenericOpForm(flags)
 	}

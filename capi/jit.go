@@ -45,14 +45,14 @@ import (
 	"unsafe"
 )
 
-// A JIT holds one loaded object. Its methods must not run concurrently.
+// A JIT holds loaded objects. Its methods must not run concurrently.
 type JIT struct {
 	jit       C.LLVMOrcLLJITRef
 	linkError *C.LLVMErrorRef
 }
 
-// LoadObject copies an object file into a JIT of its own.
-func LoadObject(object []byte) (*JIT, error) {
+// LoadObjects copies object files into a JIT of their own.
+func LoadObjects(objects [][]byte) (*JIT, error) {
 	initializeNativeTarget()
 	var jit C.LLVMOrcLLJITRef
 	if err := takeError(C.LLVMOrcCreateLLJIT(&jit, nil)); err != nil {
@@ -62,14 +62,16 @@ func LoadObject(object []byte) (*JIT, error) {
 	C.searchRuntimeLibraries(jit)
 	name, free := cStrings("object")
 	defer free()
-	buffer := C.LLVMCreateMemoryBufferWithMemoryRangeCopy((*C.char)(unsafe.Pointer(first(object))), C.size_t(len(object)), name[0])
-	if err := takeError(C.LLVMOrcLLJITAddObjectFile(jit, C.LLVMOrcLLJITGetMainJITDylib(jit), buffer)); err != nil {
-		return nil, errors.Join(err, j.Destroy())
+	for _, object := range objects {
+		buffer := C.LLVMCreateMemoryBufferWithMemoryRangeCopy((*C.char)(unsafe.Pointer(first(object))), C.size_t(len(object)), name[0])
+		if err := takeError(C.LLVMOrcLLJITAddObjectFile(jit, C.LLVMOrcLLJITGetMainJITDylib(jit), buffer)); err != nil {
+			return nil, errors.Join(err, j.Destroy())
+		}
 	}
 	return j, nil
 }
 
-// Lookup links the object, the first time, and returns a symbol's address.
+// Lookup returns a symbol's address, and links its object the first time.
 func (j *JIT) Lookup(symbol string) (unsafe.Pointer, error) {
 	name, free := cStrings(symbol)
 	defer free()

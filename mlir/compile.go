@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/graphfold/graphfold/capi"
 )
@@ -60,24 +61,45 @@ func (m *Module) Assembly(options CompileOptions) (string, error) {
 }
 
 func (m *Module) generate(options CompileOptions, output capi.Output) ([]byte, error) {
+	finish, err := m.Clone().translate(options, output)
+	if err != nil {
+		return nil, err
+	}
+	return finish()
+}
+
+// BeginCompile does the part of [Module.Compile] that needs the context, and closes the module. finish does the
+// rest, which is most of the work. Call it once, on any goroutine, while the context does other work or is gone.
+func (m *Module) BeginCompile(options CompileOptions) (finish func() ([]byte, error), err error) {
+	return m.translate(options, capi.Object)
+}
+
+// translate closes the module, since translation edits it.
+func (m *Module) translate(options CompileOptions, output capi.Output) (func() ([]byte, error), error) {
+	defer m.Close()
 	if err := m.Verify(); err != nil {
 		return nil, err
 	}
-	target := cmp.Or(options.Target, HostTarget())
 	c := m.Context()
 	c.registerTranslations.Do(func() { capi.RegisterTranslations(c.raw) })
-	// Translation edits the module that it reads.
-	scratch := m.Clone()
-	defer scratch.Close()
-
-	var code []byte
-	var err error
-	reported := c.capture("", func() bool {
-		code, err = capi.Generate(scratch.op.raw, cmp.Or(target.CPU, "generic"), target.Features, cmp.Or(options.Pipeline, "default<O2>"), output)
-		return true
+	var translation *capi.Translation
+	err := c.capture("the module cannot be translated to LLVM IR", func() bool {
+		translation = capi.Translate(m.op.raw)
+		return translation != nil
 	})
-	if reported != nil {
-		return nil, reported
+	if err != nil {
+		if translation != nil {
+			translation.Destroy()
+		}
+		return nil, err
 	}
-	return code, err
+	var finished atomic.Bool
+	return func() ([]byte, error) {
+		if finished.Swap(true) {
+			misuse("the compilation was finished before")
+		}
+		defer translation.Destroy()
+		target := cmp.Or(options.Target, HostTarget())
+		return translation.Generate(cmp.Or(target.CPU, "generic"), target.Features, cmp.Or(options.Pipeline, "default<O2>"), output)
+	}, nil
 }

@@ -16,10 +16,10 @@ type Library struct {
 	jit *capi.JIT // nil once closed
 }
 
-// Load loads an object file from [Module.Compile]. It may call the C and math
-// libraries. A symbol that it needs and cannot find is reported by Lookup.
-func Load(object []byte) (*Library, error) {
-	jit, err := capi.LoadObject(object)
+// Load loads object files from [Module.Compile]. They may call each other and the C and math
+// libraries. A symbol that one needs and cannot find is reported by Lookup.
+func Load(objects ...[]byte) (*Library, error) {
+	jit, err := capi.LoadObjects(objects)
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the object file: %w", err)
 	}

@@ -63,6 +63,21 @@ func (m *Module) Builder() Builder { return NewBuilder(m.Body(), m.Operation().L
 // Clone returns a deep copy, which the caller closes.
 func (m *Module) Clone() *Module { return m.Context().adopt(capi.CloneOp(m.op.raw)) }
 
+// Excerpt returns a new module, which the caller closes, with copies of some ops of this one's block.
+// They must have no operands and, if they have regions, be isolated from above.
+func (m *Module) Excerpt(ops ...Operation) *Module {
+	for _, op := range ops {
+		if op.Block() != m.Body() || op.NumOperands() > 0 || op.NumRegions() > 0 && !op.Has(IsolatedFromAbove) {
+			misuse("%s is not at the top of the module, or may use values from outside", op.Name())
+		}
+	}
+	excerpt := m.Context().NewModule()
+	for _, op := range ops {
+		excerpt.Builder().insertion().Clone(op.raw, nil, nil)
+	}
+	return excerpt
+}
+
 // Verify checks all the IR in the module.
 func (m *Module) Verify() error { return m.Operation().Verify() }
 

@@ -222,11 +222,12 @@ func (op Operation) Errorf(format string, args ...any) error {
 type PrintOptions struct {
 	Locations bool // add loc(...) to every op
 	Generic   bool // use the generic form; IR that does not verify always does
+	Local     bool // look at nothing around the op: names restart in it, and no aliases are used
 }
 
 // Print returns op's text.
 func (op Operation) Print(options PrintOptions) string {
-	return capi.PrintOp(op.get(), options.Locations, options.Generic)
+	return capi.PrintOp(op.get(), options.Locations, options.Generic, options.Local)
 }
 
 // String returns op's text without locations.

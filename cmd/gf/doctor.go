@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -38,6 +39,7 @@ func doctorCommand() *cobra.Command {
 				{"MLIR tools", fact(describeTools())},
 				{"CPU", fact(describeCPU())},
 				{"Settings", describeSettings},
+				{"Cache", describeCache},
 				{"Test kernel", runTestKernel},
 				{"GPU, Triton", fact("not used: this build has only the cpu device")},
 				{"MPI", fact("not used: this build runs in one process")},
@@ -90,6 +92,10 @@ func describeSettings(ctx context.Context) (string, error) {
 }
 
 func runTestKernel(ctx context.Context) (string, error) {
+	// A kernel from disk would not test the compiler.
+	if err := os.Setenv("GF_CACHE", "off"); err != nil {
+		return "", err
+	}
 	graph, err := fold.FromCSR([]int{0, 2, 3, 5}, []int{0, 2, 1, 0, 1})
 	if err != nil {
 		return "", err

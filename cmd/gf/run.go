@@ -9,6 +9,7 @@ import (
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/driver"
+	"github.com/graphfold/graphfold/internal/store"
 	"github.com/graphfold/graphfold/python"
 )
 
@@ -45,6 +46,9 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 	}
 	ctx := fold.WithOptions(command.Context(), options)
 	if _, err := driver.Settings(ctx); err != nil {
+		return failure(err)
+	}
+	if _, err := store.Default(); err != nil {
 		return failure(err)
 	}
 	if f.dump != "" {

@@ -1,51 +1,75 @@
 package compile
 
 import (
-	"container/list"
+	"encoding/json"
+	"fmt"
 	"sync"
+
+	"github.com/graphfold/graphfold/internal/store"
+	"github.com/graphfold/graphfold/mlir"
 )
 
-// cacheEntries bounds the programs kept; the one unused for longest goes first.
-const cacheEntries = 512
+// Kind is that of compiled programs in the store.
+const Kind store.Kind = "program"
+
+// imageFormat is the version of an image's encoding.
+const imageFormat = 1
 
 type cacheKey struct{ program, cpu string }
 
 type cacheEntry struct {
-	key      cacheKey
-	compiled sync.Once
-	code     *Code
-	err      error
+	made sync.Once
+	code *Code
+	err  error
 }
 
-var cache = struct {
-	sync.Mutex
-	byKey  map[cacheKey]*list.Element
-	recent list.List // of *cacheEntry, the last used in front
-}{byKey: map[cacheKey]*list.Element{}}
+var cache = recent[cacheKey, cacheEntry]{limit: 512}
 
-// Cached compiles a job, unless this process has the code for its key. Callers
-// that want the same key at once share one compilation.
+// Cached compiles a job, unless this process or the store on disk has the code for its key: either is a hit.
+// The key must hold all that decides the code, but for the CPU. Callers that want the same key at once
+// share one compilation.
 func Cached(key string, job Job) (code *Code, hit bool, err error) {
-	entry := entryFor(cacheKey{key, job.CPU})
+	entry := cache.at(cacheKey{key, job.CPU})
 	hit = true
-	entry.compiled.Do(func() {
-		hit = false
-		entry.code, entry.err = job.Compile()
-	})
+	entry.made.Do(func() { entry.code, hit, entry.err = stored(key, job) })
 	return entry.code, hit, entry.err
 }
 
-func entryFor(key cacheKey) *cacheEntry {
-	cache.Lock()
-	defer cache.Unlock()
-	element, ok := cache.byKey[key]
-	if !ok {
-		element = cache.recent.PushFront(&cacheEntry{key: key})
-		cache.byKey[key] = element
+// stored loads a program from disk, which needs no MLIR, or else compiles it and leaves it there.
+func stored(key string, job Job) (code *Code, hit bool, err error) {
+	t, err := targetFor(job.CPU)
+	if err != nil {
+		return nil, false, err
 	}
-	cache.recent.MoveToFront(element)
-	if cache.recent.Len() > cacheEntries {
-		delete(cache.byKey, cache.recent.Remove(cache.recent.Back()).(*cacheEntry).key)
+	disk, err := store.Default()
+	if err != nil {
+		return nil, false, err
 	}
-	return element.Value.(*cacheEntry)
+	if disk == nil || store.Build() == "" {
+		code, err = job.Compile()
+		return code, false, err
+	}
+	key = diskKey(key, t)
+	if data, ok := disk.Get(Kind, key); ok {
+		if im := new(image); json.Unmarshal(data, im) == nil && im.Plan != nil {
+			if code, err := im.load(); err == nil {
+				return code, true, nil
+			}
+		}
+	}
+	im, err := job.image()
+	if err != nil {
+		return nil, false, err
+	}
+	if code, err = im.load(); err != nil {
+		return nil, false, err
+	}
+	if data, err := json.Marshal(im); err == nil {
+		_ = disk.Put(Kind, key, data) // a full or read-only disk only costs the next process a compilation
+	}
+	return code, false, nil
+}
+
+func diskKey(program string, t target) string {
+	return fmt.Sprintf("%d\n%s\n%s\n%v\n%s", imageFormat, store.Build(), mlir.LLVMVersion(), t, program)
 }

@@ -90,62 +90,72 @@ func (u *unit) step(stage string) error {
 	}
 	defer passes.Close()
 	passes.VerifyEach = testing.Testing() && stage != "llvm"
-	if err := passes.Run(u.Module); err != nil {
+	// Code generation verifies the last stage.
+	if err := passes.Run(u.Module); err != nil || stage == "llvm" {
 		return err
 	}
 	return u.Verify()
 }
 
-// split takes the host code out as a plan, and lowers the kernels to the llvm dialect.
-func (u *unit) split() (*rt.Plan, error) {
+// main lowers the module to the cpu stage, and returns its host code.
+func (u *unit) main() (mlir.Operation, error) {
 	if err := u.lowerTo("cpu"); err != nil {
-		return nil, err
+		return mlir.Operation{}, err
 	}
 	main := u.Operation().LookupSymbol("main")
 	if !main.Is("func.func") || len(main.Region(0).Blocks()) != 1 {
-		return nil, u.Operation().Errorf("needs a function @main of one block")
+		return main, u.Operation().Errorf("needs a function @main of one block")
 	}
-	plan, err := extractPlan(main)
-	if err != nil {
-		return nil, err
-	}
-	main.Erase()
-	return plan, u.lowerTo("llvm")
+	return main, nil
+}
+
+// An image is a compiled program before it is loaded.
+type image struct {
+	Plan    *rt.Plan `json:"plan"`
+	Objects [][]byte `json:"objects"`
+}
+
+func (j Job) image() (image, error) {
+	return with(j, func(u *unit) (im image, err error) {
+		main, err := u.main()
+		if err != nil {
+			return im, err
+		}
+		if im.Plan, err = extractPlan(main); err != nil {
+			return im, err
+		}
+		im.Objects, err = u.compileKernels(main, im.Plan.Kernels)
+		return im, err
+	})
 }
 
 // Compile returns the program, ready to run.
 func (j Job) Compile() (*Code, error) {
-	return with(j, func(u *unit) (*Code, error) {
-		plan, err := u.split()
-		if err != nil {
-			return nil, err
-		}
-		code := &Code{rt.Executable{Plan: plan, Services: service.All}}
-		if len(plan.Kernels) == 0 {
-			return code, nil
-		}
-		object, err := u.Compile(u.target.options())
-		if err != nil {
-			return nil, err
-		}
-		return code, code.load(object)
-	})
+	im, err := j.image()
+	if err != nil {
+		return nil, err
+	}
+	return im.load()
 }
 
-func (c *Code) load(object []byte) error {
-	library, err := mlir.Load(object)
+func (im image) load() (*Code, error) {
+	c := &Code{rt.Executable{Plan: im.Plan, Services: service.All}}
+	if len(c.Plan.Kernels) == 0 {
+		return c, nil
+	}
+	library, err := mlir.Load(im.Objects...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	runtime.AddCleanup(c, func(library *mlir.Library) { _ = library.Close() }, library)
 	for _, name := range c.Plan.Kernels {
 		address, err := library.Lookup(name)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		c.Executable.Kernels = append(c.Executable.Kernels, rt.Kernel{Address: address})
 	}
-	return nil
+	return c, nil
 }
 
 // SourceText returns the module as it was built.
@@ -168,7 +178,12 @@ func (j Job) IR(stage string, locations bool) (string, error) {
 
 func (j Job) listing(print func(*mlir.Module, mlir.CompileOptions) (string, error)) (string, error) {
 	return with(j, func(u *unit) (string, error) {
-		if _, err := u.split(); err != nil {
+		main, err := u.main()
+		if err != nil {
+			return "", err
+		}
+		main.Erase()
+		if err := u.lowerTo("llvm"); err != nil {
 			return "", err
 		}
 		return print(u.Module, u.target.options())

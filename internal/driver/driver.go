@@ -23,7 +23,7 @@ const CompiledBackend = "cpu-llvm"
 type Execution struct {
 	// Backend is "cpu-llvm" or "reference".
 	Backend string
-	// CacheHit says that the code had been compiled before.
+	// CacheHit says that the code had been compiled before, by this process or by one that left it on disk.
 	CacheHit    bool
 	CompileTime time.Duration
 	RunTime     time.Duration

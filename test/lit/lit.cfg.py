@@ -27,7 +27,7 @@ config.excludes = ["Inputs"]
 config.test_source_root = tests
 config.test_exec_root = os.path.join(build, "lit")
 config.environment["PATH"] = os.pathsep.join([os.path.join(build, "bin"), tools, os.environ["PATH"]])
-config.environment["GF_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
+config.environment["GF_CACHE"] = "off"
 
 opt = shlex.join(["mlir-opt", f"--load-dialect-plugin={plugin}", f"--load-pass-plugin={plugin}"])
 runner_utils = shlex.quote(os.path.join(tools, "..", "lib", "libmlir_runner_utils.so"))
