@@ -17,6 +17,8 @@ var (
 	ErrValue = fault.ErrValue
 	// ErrIndex is the ErrValue of a subscript that names no element.
 	ErrIndex = fault.ErrIndex
+	// ErrSchedule is the ErrValue of a Schedule that a kernel cannot run with.
+	ErrSchedule = fault.ErrSchedule
 	// ErrType is a bad dtype or a wrong call.
 	ErrType = fault.ErrType
 	// ErrField is the use of a field that the call was not given.

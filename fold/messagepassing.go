@@ -30,8 +30,11 @@ type MessagePassing struct {
 	Node        func(dst Fields, aggregate *Tensor) *Tensor
 	NodeTuple   func(dst Fields, aggregate *Tensor) []*Tensor
 	NodeOfTuple func(dst Fields, aggregate []*Tensor) []*Tensor
+	// Schedule forces some choices on the calls that follow. Their gradients keep the default's.
+	Schedule Schedule
 
 	watch driver.Watch
+	tuned tuning
 }
 
 // Data is tensors by name, each with a row for every source, destination or edge.
@@ -99,7 +102,7 @@ func (k *MessagePassing) record(in Inputs, perEdge bool) ([]*Tensor, error) {
 	for _, result := range call.Results {
 		result.Stamp(expr.Here())
 	}
-	k.watch.Called(call)
+	k.watch.Called(call, k.origin())
 	if !perEdge && request.Update == nil {
 		return traced.aggregate(call.Results), nil
 	}
@@ -124,5 +127,5 @@ func (k *MessagePassing) check(in Inputs) error {
 		return fault.Value("ndata needs a square graph, but this one has %d sources and %d destinations; give src and dst",
 			in.Graph.NumSrc(), in.Graph.NumDst())
 	}
-	return nil
+	return k.Schedule.Check()
 }

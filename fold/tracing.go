@@ -36,7 +36,7 @@ func (tr *tracing) request(in Inputs) (expr.Request, error) {
 	r := expr.Request{
 		Name: cmp.Or(k.Name, "kernel"), Graph: in.Graph.relation, Tagged: own.tagged,
 		Src: merged(own.src, src), Dst: merged(own.dst, dst), Edge: merged(own.edge, edge),
-		Message: tr.message, Refine: tr.reducer, PerEdge: tr.perEdge, Observer: &k.watch,
+		Message: tr.message, Refine: tr.reducer, PerEdge: tr.perEdge, Observer: &k.watch, Schedule: k.Schedule.forced(),
 	}
 	if k.Node != nil || k.NodeTuple != nil || k.NodeOfTuple != nil {
 		r.Update = tr.update

@@ -37,7 +37,7 @@ func writeFile(t *testing.T, name, text string) string {
 func TestScripts(t *testing.T) {
 	for _, name := range []string{
 		"cases", "kernels", "tensors", "files", "gradient_cases", "reducers", "indexing", "complex", "draws", "training", "jit",
-		"geometry_cases", "neighbours", "patterns", "point_files",
+		"geometry_cases", "neighbours", "patterns", "point_files", "schedules",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

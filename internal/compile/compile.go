@@ -92,7 +92,7 @@ func (u *unit) step(stage string) error {
 	passes.VerifyEach = testing.Testing() && stage != "llvm"
 	// Code generation verifies the last stage.
 	if err := passes.Run(u.Module); err != nil || stage == "llvm" {
-		return err
+		return blameSchedule(err)
 	}
 	return u.Verify()
 }

@@ -115,6 +115,9 @@ func (s scope) run(ctx context.Context, piece segment) error {
 func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Value) ([]*rt.Buffer, error) {
 	start, key := time.Now(), run.program.Key()
 	code, hit, err := compile.Cached(key, run.job())
+	if hit && errors.Is(err, fault.ErrSchedule) {
+		_, err = run.job().IR("kernel", false) // The cached error has the line of the first such program.
+	}
 	if err != nil {
 		return nil, err
 	}

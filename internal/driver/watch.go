@@ -28,16 +28,17 @@ type Watch struct {
 	gradient *expr.Node
 	backward *Run
 	headline string
+	id       uint64 // of the last call
 	cache    CacheInfo
 }
 
-// Called notes a new call.
-func (w *Watch) Called(call *expr.Call) {
+// Called notes a new call, with the line that says where its schedule comes from.
+func (w *Watch) Called(call *expr.Call, origin string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.pending, w.serial, w.last = call, call.Results[0].Serial(), nil
 	w.gradient, w.backward, w.enclosure = nil, nil, nil
-	w.headline = describe(call)
+	w.headline, w.id = describe(call)+classLines[call.Graph.Form().Class]+origin, call.ID
 }
 
 // Enclosed notes that a call runs as a part of what gives a result.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/relation"
@@ -28,7 +29,8 @@ type Request struct {
 	// Refine, if set, is called after Message, and gives the reducer to use.
 	Refine func() (Reducer, error)
 	// PerEdge asks for the messages themselves; Reducer and Update are then not used.
-	PerEdge bool
+	PerEdge  bool
+	Schedule gfkernel.Forced
 	// Observer is whatever the driver should tell about runs of the call.
 	Observer any
 }
@@ -60,6 +62,9 @@ type Call struct {
 	Update   *Region
 	Results  []*Node
 	Observer any
+	Schedule gfkernel.Forced
+	// ID is the same in the copies of a call that loops and replays make.
+	ID uint64
 }
 
 // Record checks a request and records its functions.
@@ -73,7 +78,7 @@ func Record(r Request) (*Call, error) {
 	}
 	// Counting edges can take a search, so they are numbered only if a function reads that.
 	dst, edge = append(dst, numbering(numDst)), append(edge, numbering(0))
-	c := &Call{Name: r.Name, Graph: r.Graph, Src: src, Dst: dst, Edge: edge, Reducer: r.Reducer, Observer: r.Observer}
+	c := &Call{Name: r.Name, Graph: r.Graph, Src: src, Dst: dst, Edge: edge, Reducer: r.Reducer, Observer: r.Observer, Schedule: r.Schedule, ID: serials.Add(1)}
 	var err error
 	c.Message, err = trace("edge", rowTypes(src, dst, edge), len(src)+len(dst)+len(edge)-1, (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
 		return r.Message(named(src, rows), named(dst, rows[len(src):]), named(edge, rows[len(src)+len(dst):]))

@@ -3,6 +3,8 @@ package expr
 import (
 	"cmp"
 	"slices"
+
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 )
 
 // A copier records steps again on other inputs. It maps each input, and each node that it has copied, to its stand-in.
@@ -128,4 +130,15 @@ func (c copier) region(r *Region, captures []*Node) *Region {
 	}
 	steps := inner.steps(r.Steps)
 	return &Region{Args: r.Args, Steps: steps, Results: substituted(r.Results, inner)}
+}
+
+// Rescheduled returns the results of a copy of a pending call, which has another schedule and no observer.
+func (c *Call) Rescheduled(schedule gfkernel.Forced) []*Node {
+	steps := make([]Step, len(c.Results))
+	for i, result := range c.Results {
+		steps[i] = Step{result, result.State().Def}
+	}
+	twin := copier{}.steps(steps)[0].Call
+	twin.Schedule, twin.Observer = schedule, nil
+	return twin.Results
 }

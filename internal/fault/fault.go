@@ -17,6 +17,8 @@ var (
 	ErrRuntime = errors.New("failed while running")
 	// ErrIndex is also an ErrValue.
 	ErrIndex = fmt.Errorf("%w: bad index", ErrValue)
+	// ErrSchedule is also an ErrValue.
+	ErrSchedule = fmt.Errorf("%w: illegal schedule", ErrValue)
 )
 
 // An Error is a mistake in what the user asked for.

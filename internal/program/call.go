@@ -9,7 +9,7 @@ import (
 
 func (a *abstractor) call(c *expr.Call) {
 	site, graph := c.Results[0].Site(), a.graphOf(c)
-	op := &apply{name: c.Name, counts: [5]int{len(c.Src), len(c.Dst), len(c.Edge), len(c.Params)}}
+	op := &apply{name: c.Name, id: c.ID, schedule: c.Schedule, counts: [5]int{len(c.Src), len(c.Dst), len(c.Edge), len(c.Params)}}
 	in := instr{apply: op, operands: []value{a.relation(graph, site)}, site: site}
 	for _, field := range slices.Concat(c.Src, c.Dst, c.Edge) {
 		v := a.get(field.Node, true)

@@ -1,7 +1,10 @@
 package program
 
 import (
+	"cmp"
+
 	"github.com/graphfold/graphfold/dialect/gf"
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/mlir"
@@ -13,12 +16,17 @@ type emitter struct {
 	ctx      *mlir.Context
 	function mlir.Operation
 	values   []mlir.Value
+	// labels stand for the names of some calls, by ID.
+	labels map[uint64]string
 }
 
 // Emit builds the program as a module whose function is @main.
-func (p *Program) Emit(ctx *mlir.Context) (*mlir.Module, error) {
+func (p *Program) Emit(ctx *mlir.Context) (*mlir.Module, error) { return p.EmitLabelled(ctx, nil) }
+
+// EmitLabelled is Emit with other labels for the calls of some IDs, by which their kernels can be found.
+func (p *Program) EmitLabelled(ctx *mlir.Context, labels map[uint64]string) (*mlir.Module, error) {
 	module := ctx.NewModule()
-	e := emitter{Program: p, ctx: ctx, values: make([]mlir.Value, len(p.types))}
+	e := emitter{Program: p, ctx: ctx, values: make([]mlir.Value, len(p.types)), labels: labels}
 	b := std.On(module.Builder())
 	block := b.Func("main", e.argumentTypes(&p.main), e.typesOf(p.main.results), nil)
 	e.function = block.Parent()
@@ -116,7 +124,10 @@ func (e *emitter) apply(b std.Builder, a *apply, operands []mlir.Value, results 
 	for i, name := range []string{"src", "dst", "edges", "params", "reducer_params"} {
 		groups[name], operands = operands[:a.counts[i]], operands[a.counts[i]:]
 	}
-	attrs := std.Attrs{"label": e.ctx.StringAttr(a.name)}
+	attrs := std.Attrs{"label": e.ctx.StringAttr(cmp.Or(e.labels[a.id], a.name))}
+	if a.schedule != (gfkernel.Forced{}) {
+		attrs[gfkernel.ForcedAttr] = a.schedule.Attr(e.ctx)
+	}
 	if a.algebra != nil {
 		attrs["reducer"] = e.ctx.SymbolRefAttr(e.reducer(b, a))
 	} else {

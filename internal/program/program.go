@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 )
@@ -51,6 +52,9 @@ type apply struct {
 	name, reducer string
 	counts        [5]int // src, dst, edge, params, reducer params
 	commutative   bool
+	schedule      gfkernel.Forced
+	// id is that of the call.
+	id uint64
 	// algebra has the regions of the reducer; with none, the results are the messages.
 	algebra []body
 	edge    body
@@ -184,6 +188,9 @@ func (k *key) instr(in *instr) {
 		k.int(len(a.algebra))
 		list(k, a.counts[:])
 		k.flag(a.commutative)
+		if k.flag(a.schedule != gfkernel.Forced{}) {
+			k.text(a.schedule.String())
+		}
 		for i := range a.algebra {
 			k.body(&a.algebra[i])
 		}

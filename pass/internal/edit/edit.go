@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
@@ -123,7 +124,7 @@ func Label(op mlir.Operation) string {
 	return ""
 }
 
-// Describe gives op the labels and the notes of those that it is made of.
+// Describe gives op the labels, the notes and the forced schedule of those that it is made of.
 func Describe(op mlir.Operation, parts ...mlir.Operation) {
 	var labels []string
 	for _, part := range parts {
@@ -134,6 +135,9 @@ func Describe(op mlir.Operation, parts ...mlir.Operation) {
 		}
 		for _, line := range Notes(part) {
 			Note(op, "%s", line)
+		}
+		if forced := part.Attr(gfkernel.ForcedAttr); !forced.IsNil() {
+			op.SetAttr(gfkernel.ForcedAttr, forced)
 		}
 	}
 	if len(labels) > 0 {

@@ -48,7 +48,7 @@ func fuseCompatibleApplies(block mlir.Block, r *mlir.Rewriter) {
 		}
 		ops := block.Operations()
 		for _, first := range ops[:slices.Index(ops, second)] {
-			if fusible(first) && first.Operand(0) == second.Operand(0) &&
+			if fusible(first) && first.Operand(0) == second.Operand(0) && sameForced(first, second) &&
 				!reads(second, first) && countOps(first, second) <= maxFusedOps && edit.MakeAdjacent(r.Builder, first, second) {
 				second = siblings{first, second}.fuse(r)
 				break

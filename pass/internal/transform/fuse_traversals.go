@@ -65,7 +65,7 @@ func siblingsOf(traverse mlir.Operation) []mlir.Operation {
 
 func fuseOneOf(candidates []mlir.Operation, consumer mlir.Operation, r *mlir.Rewriter) (mlir.Operation, bool) {
 	for _, producer := range candidates {
-		if !gfiter.Traverse.Is(producer) || producer.Block() != consumer.Block() {
+		if !gfiter.Traverse.Is(producer) || producer.Block() != consumer.Block() || !mayShareSchedule(producer, consumer) {
 			continue
 		}
 		space := commonSpace(producer.Operand(0), consumer.Operand(0))

@@ -120,7 +120,7 @@ func (z *bufferizer) launch(traverse mlir.Operation) {
 	outputs, totals := z.allocate(traverse, rows, block)
 
 	sizes, tensors, constants := captures(traverse, space)
-	attrs := edit.CopyAttrs(traverse, "label", "notes")
+	attrs := edit.CopyAttrs(traverse, "label", "notes", gfkernel.ForcedAttr)
 	maps.Copy(attrs, edit.CopyAttrs(space, gf.ClassAttr))
 	if how.balance != nil {
 		attrs["balance"] = mlir.IntAttr(ctx.I64(), int64(slices.Index(tensors, how.balance(space.Operands()))))

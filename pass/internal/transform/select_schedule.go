@@ -19,7 +19,8 @@ var VectorBits = mlir.Option{Name: "vector-bits", Doc: "width of the target's ve
 
 // SelectSchedule gives a schedule, and a note of the reasons, to each launch
 // that has none. It looks at the program, the target and the class of the graph,
-// so one compiled kernel serves every graph of a class.
+// so one compiled kernel serves every graph of a class. It keeps the fields that
+// are forced, and fails if they are illegal.
 var SelectSchedule = mlir.Pass{
 	Name: "gf-select-kernel-schedule", Anchor: "builtin.module", Options: []mlir.Option{VectorBits},
 	Doc: "Choose the vector axis, unrolling, tiling, prefetching and blocking of each launch",
@@ -32,7 +33,14 @@ var SelectSchedule = mlir.Pass{
 			if !launch.Attr("schedule").IsNil() {
 				return false, nil
 			}
-			r.ModifyInPlace(launch, func() { selectSchedule(launch, int64(bits)) })
+			s, reason, err := selectSchedule(launch, int64(bits))
+			if err != nil {
+				return false, err
+			}
+			r.ModifyInPlace(launch, func() {
+				launch.SetAttr("schedule", s.Attr(launch.Context()))
+				edit.Note(launch, "why: %s", reason)
+			})
 			return true, nil
 		})(module, options)
 	},
@@ -120,12 +128,28 @@ func (p profile) trips() int64 {
 	return min(max(p.loops[0].Attr("trips").Int(), 1), 1<<16)
 }
 
-func selectSchedule(launch mlir.Operation, vectorBits int64) {
-	p := profileOf(launch)
+func selectSchedule(launch mlir.Operation, vectorBits int64) (s gfkernel.Schedule, reason string, err error) {
+	forced, err := gfkernel.ForcedOn(launch)
+	if err != nil || forced == (gfkernel.Forced{}) {
+		s, reason = chooseSchedule(launch, profileOf(launch), gfkernel.Forced{}, vectorBits)
+	} else if s, reason, err = forceSchedule(launch, forced, vectorBits); err != nil {
+		err = illegal(launch, forced, err)
+	}
+	return s, reason, err
+}
+
+// chooseSchedule returns a schedule and its reasons. Each choice follows those before it, forced or not.
+func chooseSchedule(launch mlir.Operation, p profile, forced gfkernel.Forced, vectorBits int64) (gfkernel.Schedule, string) {
 	s := gfkernel.Schedule{Lanes: vectorBits / 8 / p.elementBytes, Stream: streamBytes}
 	// Half of the registers may hold one value: AVX-512 has 32, the others 16.
 	s.Unroll = min(max(vectorBits/32, 8), max(unrolledInstructions/max(p.instructions, 1), 1))
-	reason := chooseAxis(launch, p, &s) + chooseTile(launch, p, &s)
+	lanes, reason := s.Lanes, chooseAxis(launch, p, &s)
+	if forced.Axis != "" && forced.Axis != s.Axis {
+		s.Lanes, reason = lanes, "by default "+reason
+	}
+	if s = forced.Over(s); forced.Tile == 0 {
+		reason += chooseTile(launch, p, &s)
+	}
 
 	var gatheredBytes int64
 	for _, bytes := range p.gathered {
@@ -140,17 +164,19 @@ func selectSchedule(launch mlir.Operation, vectorBits int64) {
 		}
 	}
 	s.Work = min(max(s.Work, 1), 1<<40)
+	if gf.HasClass(launch, gf.IdleSources) {
+		reason += "; most sources of this graph have fewer than two edges, so no work is done once per source"
+	}
 	switch {
-	case gf.HasClass(launch, gf.NearSources):
+	case gf.HasClass(launch, gf.NearSources) && forced.Prefetch == 0:
 		reason += "; most sources of this graph lie next to those of the rows before, so none is prefetched"
 	case gf.HasClass(launch, gf.ThinRanges):
 		reason += "; few rows of this graph share their sources, so each takes its own"
-	case s.Axis == gfkernel.Features && gatheredBytes > 0:
+	case s.Axis == gfkernel.Features && gatheredBytes > 0 && forced.Prefetch == 0:
 		s.Prefetch = min(max(prefetchVectors*vectorBits/8/gatheredBytes, 4), 64)
 		reason += fmt.Sprintf("; an edge gathers %d bytes, which are prefetched", gatheredBytes)
 	}
-	launch.SetAttr("schedule", s.Attr(launch.Context()))
-	edit.Note(launch, "why: %s", reason)
+	return forced.Over(s), reason
 }
 
 // chooseAxis sets the axis, and returns the reason.

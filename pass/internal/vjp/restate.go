@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gf"
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -68,18 +69,27 @@ func (d *deriver) restate(b mlir.Builder, apply mlir.Operation) []mlir.Value {
 		s := sketch.New(x.b.Builder)
 		var y sketch.Yields
 		_, y.PerEdge, y.Totals = gf.Parts(apply, s.Edge(apply))
-		results = append(results, x.made(s.Apply(x.relation, sketch.Reducer{}, y))...)
+		results = append(results, x.forward(x.made(s.Apply(x.relation, sketch.Reducer{}, y)))...)
 	}
 	return results
 }
 
 func (x *restatement) made(op mlir.Operation) []mlir.Value {
 	edit.Describe(op, x.original)
+	op.RemoveAttr(gfkernel.ForcedAttr)
 	if gf.Apply.Is(op) && (x.checkpoint == gftensor.Recompute || !x.original.Attr("recomputed").IsNil()) {
 		op.SetAttr("recomputed", op.Context().UnitAttr())
 		edit.Note(op, "checkpoint=recompute: runs again for the gradient")
 	}
 	return op.Results()
+}
+
+// forward gives the original's forced schedule to the apply that does its work. What only a gradient needs has none.
+func (x *restatement) forward(results []mlir.Value) []mlir.Value {
+	if forced := x.original.Attr(gfkernel.ForcedAttr); !forced.IsNil() {
+		results[0].DefiningOp().SetAttr(gfkernel.ForcedAttr, forced)
+	}
+	return results
 }
 
 func (x *restatement) rule(s *sketch.Sketch, region int, args ...mlir.Value) []mlir.Value {
@@ -106,9 +116,9 @@ func (x *restatement) state() []mlir.Value {
 	s, lifted := x.lifted()
 	ops := combiners(x.reducer)
 	if allAdd(ops) {
-		return x.sum(s, lifted)
+		return x.forward(x.sum(s, lifted))
 	}
-	state := x.made(s.Apply(x.relation, x.reducers.Bare(x.b.Builder, x.original), sketch.Yields{Messages: lifted}))
+	state := x.forward(x.made(s.Apply(x.relation, x.reducers.Bare(x.b.Builder, x.original), sketch.Yields{Messages: lifted})))
 	floats := edit.Where(state, isFloat)
 	var derived []mlir.Value
 	switch {

@@ -106,8 +106,8 @@ func forHost(err error) error {
 	}
 	e := &Exception{Class: RuntimeError, Message: err.Error()}
 	if mistake, ok := err.(*fold.Error); ok {
-		// Indices that had to be computed, and the limits of loops, are checked at a later line than the one that used them.
-		late := mistake.Kind == fold.ErrIndex || mistake.Kind == fold.ErrRuntime
+		// Indices that had to be computed, schedules and the limits of loops are checked at a later line than the one that used them.
+		late := mistake.Kind == fold.ErrIndex || mistake.Kind == fold.ErrRuntime || mistake.Kind == fold.ErrSchedule
 		if e.Message = mistake.Message; late && mistake.File != "" && !strings.HasSuffix(mistake.File, ".go") {
 			e.Message = mistake.Error()
 		}

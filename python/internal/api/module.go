@@ -19,7 +19,7 @@ func modules() []*Module {
 			Functions: slices.Concat(makers(), randomMakers(), pointwiseFunctions(), readFunctions(), loopFunctions(), arrayFiles()),
 			Sources: []Source{
 				source("module"), source("reducers", "Reducer", "sum", "mean", "max", "min", "prod", "online_softmax"),
-				source("passing", "MessagePassing"), source("jit", "jit"),
+				source("schedule", "Schedule"), source("passing", "MessagePassing"), source("jit", "jit"),
 			},
 		},
 		{
@@ -43,7 +43,7 @@ func modules() []*Module {
 		{
 			Name: "graphfold._native", Doc: "What the parts written in Python need from those written in Go.",
 			Classes:   []*Class{kernelClass(), reducerClass(), optimizerClass(), jittedClass()},
-			Functions: slices.Concat(passingSupport(), reducerSupport(), gradientSupport(), nnSupport(), optimizerSupport(), jitSupport(), solverSupport()),
+			Functions: slices.Concat(passingSupport(), scheduleSupport(), reducerSupport(), gradientSupport(), nnSupport(), optimizerSupport(), jitSupport(), solverSupport()),
 		},
 	}
 }

@@ -42,14 +42,17 @@ func passingSupport() []*Function {
 func kernelClass() *Class {
 	kernel := self[*fold.MessagePassing]
 	return class[*fold.MessagePassing]("Kernel", "The calls of one MessagePassing.", []*Function{
-		def("call(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, reducer: Any, message: Any, update: Any) -> Any",
+		def("call(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, reducer: Any, message: Any, update: Any, schedule: Any) -> Any",
 			"Records message(src, dst, edge) and, unless it is None, update(dst, aggregate) on a graph.", callKernel),
-		def("messages(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, message: Any) -> Any",
+		def("messages(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, message: Any, schedule: Any) -> Any",
 			"Records message(src, dst, edge), and gives its results for every edge.", func(c *call) Value {
 				k, shape := c.prepare()
 				defer forget(k)
 				return shape.of(must(k.Messages(inputs(c))))
 			}),
+		def("tune(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, reducer: Any, message: Any, update: Any, schedule: Any, candidates: Any) -> Any",
+			"Times what call would record under some schedules, and gives the fields of the fastest.", tuneKernel),
+		def("last_schedule(self) -> Any", "", func(c *call) Value { return scheduleFields(must(kernel(c).LastSchedule(c.ctx()))) }),
 		def("explain(self) -> str", "", func(c *call) Value { return must(kernel(c).Explain(c.ctx())) }),
 		def("ir(self, stage: str) -> str", "", func(c *call) Value { return must(kernel(c).IR(c.ctx(), c.arg("stage").string())) }),
 		def("code(self, kind: str) -> str", "", func(c *call) Value { return must(kernel(c).Code(c.ctx(), c.arg("kind").string())) }),
@@ -89,6 +92,7 @@ func (c *call) prepare() (*fold.MessagePassing, *tupling) {
 	if k.EdgeTuple != nil {
 		raise(RuntimeError, "%s is called from its own edge or node function", k.Name)
 	}
+	k.Schedule = c.arg("schedule").schedule()
 	k.EdgeTuple = func(src, dst, edge fold.Fields) []*fold.Tensor {
 		return c.record("edge", c.arg("message"), Tuple{src, dst, edge}, last)
 	}
@@ -104,9 +108,8 @@ func inputs(c *call) fold.Inputs {
 	}
 }
 
-func callKernel(c *call) Value {
-	k, last := c.prepare()
-	defer forget(k)
+// complete gives a prepared kernel its reducer and node function, and returns what makes a script's value of its results.
+func (c *call) complete(k *fold.MessagePassing, last *tupling) func([]*fold.Tensor) Value {
 	k.Reducer = c.reducer(c.arg("reducer"), last)
 	// A softmax makes one value of two messages.
 	merges := k.Reducer == fold.OnlineSoftmax()
@@ -118,12 +121,19 @@ func callKernel(c *call) Value {
 	}
 	update := c.arg("update")
 	if !update.given() {
-		return aggregate(must(k.CallTuple(inputs(c))))
+		return aggregate
 	}
 	k.NodeOfTuple = func(dst fold.Fields, totals []*fold.Tensor) []*fold.Tensor {
 		return c.record("node", update, Tuple{dst, aggregate(totals)}, last)
 	}
-	return last.of(must(k.CallTuple(inputs(c))))
+	return last.of
+}
+
+func callKernel(c *call) Value {
+	k, last := c.prepare()
+	defer forget(k)
+	result := c.complete(k, last)
+	return result(must(k.CallTuple(inputs(c))))
 }
 
 // back calls a script's function for fold, and reads each of its results. An exception goes through fold as a failed tensor.

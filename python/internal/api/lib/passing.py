@@ -6,6 +6,7 @@ import graphfold as gf
 from graphfold import _native
 from graphfold._module import Module
 from graphfold._reducers import Reducer, native_form
+from graphfold._schedule import Schedule, fields_of
 
 _Fields = Mapping[str, gf.Tensor] | None
 _FIELD_GROUPS = ("src", "dst", "edge", "ndata")
@@ -24,6 +25,7 @@ class MessagePassing(Module):
     """
 
     reducer: Reducer = gf.sum()
+    schedule: Schedule | None = None
     edge: Callable[..., Any]
     node: Callable[..., Any]
 
@@ -78,7 +80,8 @@ class MessagePassing(Module):
     ) -> Any:
         """Records the kernel on a graph. Other keywords go to whichever of edge and node names them."""
         message, update = self._graphfold_functions(parameters)
-        return self._graphfold_calls().call(graph, src, dst, edge, ndata, native_form(self.reducer), message, update)
+        reducer, schedule = native_form(self.reducer), fields_of(self.schedule)
+        return self._graphfold_calls().call(graph, src, dst, edge, ndata, reducer, message, update, schedule)
 
     forward: Callable[..., Any] = _graphfold_pass
 
@@ -94,7 +97,38 @@ class MessagePassing(Module):
         **parameters: Any,
     ) -> Any:
         """What edge returns, with a row for every edge, in edge order. It takes the arguments of a call."""
-        return self._graphfold_calls().messages(graph, src, dst, edge, ndata, self._graphfold_functions(parameters)[0])
+        message = self._graphfold_functions(parameters)[0]
+        return self._graphfold_calls().messages(graph, src, dst, edge, ndata, message, fields_of(self.schedule))
+
+    def tune(
+        self,
+        /,
+        graph: gf.Graph,
+        *,
+        src: _Fields = None,
+        dst: _Fields = None,
+        edge: _Fields = None,
+        ndata: _Fields = None,
+        **parameters: Any,
+    ) -> Schedule:
+        """Times a call under several schedules, and sets and returns the fastest, which is remembered on disk.
+
+        It takes the arguments of a call, and candidates=[...] in place of the search unless edge or node names that.
+        """
+        methods = (getattr(self, "edge", None), 3), (getattr(self, "node", None), 2)
+        named = any(callable(f) and "candidates" in (_native.keywords_of(f, n) or ()) for f, n in methods)
+        candidates = None if named else parameters.pop("candidates", None)
+        if candidates is not None:
+            candidates = [fields_of(candidate) for candidate in candidates]
+        message, update = self._graphfold_functions(parameters)
+        calls, reducer = self._graphfold_calls(), native_form(self.reducer)
+        self.schedule = Schedule(**calls.tune(graph, src, dst, edge, ndata, reducer, message, update, {}, candidates))
+        return self.schedule
+
+    @property
+    def last_schedule(self) -> Schedule:
+        """The schedule with which the last call visits its edges, with every field filled in."""
+        return Schedule(**self._graphfold_calls().last_schedule())
 
     def explain(self) -> str:
         """The last call's relation and reducer, what was fused and hoisted, and the schedule with its reasons."""
