@@ -16,6 +16,7 @@ from graphfold._reducers import (
     prod as prod,
     sum as sum,
 )
+from graphfold._schedule import Schedule as Schedule
 from graphfold.stencil import Offsets
 from typing import Any, Callable, Iterator, Mapping, Sequence
 

@@ -19,10 +19,26 @@ class Kernel:
         reducer: Any,
         message: Any,
         update: Any,
+        schedule: Any,
     ) -> Any:
         """Records message(src, dst, edge) and, unless it is None, update(dst, aggregate) on a graph."""
-    def messages(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, message: Any) -> Any:
+    def messages(self, graph: Any, src: Any, dst: Any, edge: Any, ndata: Any, message: Any, schedule: Any) -> Any:
         """Records message(src, dst, edge), and gives its results for every edge."""
+    def tune(
+        self,
+        graph: Any,
+        src: Any,
+        dst: Any,
+        edge: Any,
+        ndata: Any,
+        reducer: Any,
+        message: Any,
+        update: Any,
+        schedule: Any,
+        candidates: Any,
+    ) -> Any:
+        """Times what call would record under some schedules, and gives the fields of the fastest."""
+    def last_schedule(self) -> Any: ...
     def explain(self) -> str: ...
     def ir(self, stage: str) -> str: ...
     def code(self, kind: str) -> str: ...
@@ -55,6 +71,9 @@ def new_kernel(name: str) -> Kernel:
 
 def keywords_of(function: Any, positional: int) -> list[str] | None:
     """The keywords that a function takes after so many positional arguments; None for any."""
+
+def checked_schedule(fields: Any) -> dict[str, Any]:
+    """The fields of a schedule, if they are in range."""
 
 def builtin_reducer(name: str, empty: Any = 0) -> BuiltinReducer: ...
 

@@ -1,0 +1,1 @@
+../../internal/api/lib/schedule.py
