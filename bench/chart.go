@@ -57,8 +57,11 @@ func saveChart(path string, rows []row) error {
 	for i, r := range rows {
 		names = append(names, plot.Tick{Value: float64(-i), Label: r.name})
 	}
+	least, most, _, _ := bars(rows).DataRange()
 	for _, ratio := range []float64{0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200} {
-		ratios = append(ratios, plot.Tick{Value: ratio, Label: fmt.Sprintf("%g×", ratio)})
+		if least <= ratio && ratio <= most {
+			ratios = append(ratios, plot.Tick{Value: ratio, Label: fmt.Sprintf("%g×", ratio)})
+		}
 	}
 	p := plot.New()
 	p.Title.Text = "The fastest peer's time over Graphfold's"

@@ -78,7 +78,8 @@ def causal_peer(train: bool, arrays: list[Any]) -> Peer:
 class GCN(torch.nn.Module):
     def __init__(self, dropout: float, w1: Any, b1: Any, w2: Any, b2: Any) -> None:
         super().__init__()
-        self.dropout, self.first, self.second = dropout, GCNConv(*w1.shape, cached=True), GCNConv(*w2.shape, cached=True)
+        self.dropout = dropout
+        self.first, self.second = GCNConv(*w1.shape, cached=True), GCNConv(*w2.shape, cached=True)
         self.first.load_state_dict({"lin.weight": w1.T, "bias": b1})
         self.second.load_state_dict({"lin.weight": w2.T, "bias": b2})
 

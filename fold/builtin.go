@@ -1,8 +1,6 @@
 package fold
 
 import (
-	"maps"
-
 	"github.com/graphfold/graphfold/internal/expr"
 )
 
@@ -23,22 +21,13 @@ type builtIn struct {
 // hidden returns a field name that no user's can be.
 func hidden(name string) string { return "\x00graph " + name }
 
-func merged(first, second expr.Fields) expr.Fields {
-	if len(first) == 0 {
-		return second
-	}
-	both := maps.Clone(first)
-	maps.Copy(both, second)
-	return both
-}
-
 // extend adds the built-in fields to those of one edge. The user's own win.
 func (b builtIn) extend(src, dst, edge expr.Fields) (expr.Fields, error) {
 	if b.derive == nil {
 		return edge, nil
 	}
 	derived, err := nodesOf(b.derive(Fields{"src", src}, Fields{"dst", dst}, Fields{"edge", edge}))
-	return merged(derived, edge), err
+	return derived.With(edge...), err
 }
 
 func (b builtIn) reversed() builtIn {
@@ -58,7 +47,7 @@ func (b builtIn) reversed() builtIn {
 // storing returns the same with one field read from a tensor that has a row for each edge.
 func (b builtIn) storing(name string, values *Tensor) builtIn {
 	derive := b.derive
-	b.edge = merged(expr.Fields{hidden(name): values.node}, b.edge)
+	b.edge = expr.Fields{{Name: hidden(name), Node: values.node}}.With(b.edge...)
 	b.derive = func(src, dst, edge Fields) Data {
 		fields := Data{}
 		if derive != nil {

@@ -53,9 +53,9 @@ func (f filter) run(ctx context.Context, reach float64) (g *Graph, farthest floa
 	g.relation, err = g.relation.(*relation.Radius).Filter(ctx, func(part *relation.Stored, first int64) ([]bool, error) {
 		rows := func(t *Tensor) *Tensor { return t.Slice(0, int(first), int(first+part.NumDst)) }
 		in := Inputs{Graph: &Graph{part, g.builtIn}, Src: f.src, Dst: Data{}}
-		in.Graph.builtIn.dst = expr.Fields{}
-		for name, n := range g.builtIn.dst {
-			in.Graph.builtIn.dst[name] = rows(&Tensor{node: n}).node
+		in.Graph.builtIn.dst = make(expr.Fields, len(g.builtIn.dst))
+		for i, field := range g.builtIn.dst {
+			in.Graph.builtIn.dst[i] = expr.Field{Name: field.Name, Node: rows(&Tensor{node: field.Node}).node}
 		}
 		for name, t := range f.dst {
 			in.Dst[name] = rows(t)
@@ -81,7 +81,7 @@ func (f filter) test(src, dst, edge Fields) []*Tensor {
 			return []*Tensor{distance}
 		}
 		keep = distance.LessEqual(f.cutoff)
-		length, edge.byName = Where(keep, length, 0), merged(edge.byName, expr.Fields{distanceField: distance.node})
+		length, edge.byName = Where(keep, length, 0), edge.byName.With(expr.Field{Name: distanceField, Node: distance.node})
 	}
 	if f.Select != nil {
 		keep = keep.And(oneValue("select", "a bool", f.Select(src, dst, edge), func(d DType) bool { return d == Bool }))

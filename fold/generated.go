@@ -76,7 +76,7 @@ func Stencil(dims []int, taps Taps, periodic ...bool) (*Graph, error) {
 	}
 	numbers, err := expr.Generate(typeOf(Int64, []int{len(offsets)}), gftensor.Whole)
 	g.builtIn = builtIn{
-		tagged: expr.Fields{hidden(tapField): numbers},
+		tagged: expr.Fields{{Name: hidden(tapField), Node: numbers}},
 		derive: func(_, _, edge Fields) Data { return Data{tapField: edge.Get(hidden(tapField))} },
 	}
 	return g, placed(err)

@@ -2,7 +2,6 @@ package fold
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -59,13 +58,20 @@ const imagSuffix = "\x00imag"
 
 // Names returns the names of the fields, sorted.
 func (f Fields) Names() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.byName)), func(name string) bool { return strings.Contains(name, "\x00") })
+	var names []string
+	for _, field := range f.byName {
+		if !strings.Contains(field.Name, "\x00") {
+			names = append(names, field.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Get returns a field. For a name that the call was not given, the tensor carries an ErrField.
 func (f Fields) Get(name string) *Tensor {
-	if n, ok := f.byName[name]; ok {
-		return &Tensor{node: n, imag: f.byName[name+imagSuffix]}
+	if n := f.byName.Get(name); n != nil {
+		return &Tensor{node: n, imag: f.byName.Get(name + imagSuffix)}
 	}
 	given := cmp.Or(strings.Join(f.Names(), ", "), "none")
 	return wrap(nil, fault.New(fault.ErrField, "%s has no field %q; the call gave it: %s", f.role, name, given))

@@ -192,7 +192,7 @@ const positionField = "position"
 // displacements gives the fields of edges between points. shift, if there is one, gives what an edge's image adds.
 func displacements(src, dst *Tensor, shift func(dst, edge Fields) *Tensor) builtIn {
 	name := hidden(positionField)
-	return builtIn{src: expr.Fields{name: src.node}, dst: expr.Fields{name: dst.node}, derive: func(src, dst, edge Fields) Data {
+	return builtIn{src: expr.Fields{{Name: name, Node: src.node}}, dst: expr.Fields{{Name: name, Node: dst.node}}, derive: func(src, dst, edge Fields) Data {
 		displacement := src.Get(name).Sub(dst.Get(name))
 		if shift != nil {
 			displacement = displacement.Add(shift(dst, edge))

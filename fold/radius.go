@@ -160,8 +160,8 @@ func (c *cloud) periodicDisplacements(ctx context.Context, srcWraps, dstWraps, i
 		return builtIn{}, err
 	}
 	b := displacements(src, dst, shift)
-	if b.tagged = (expr.Fields{image: images.node}); !shared {
-		b.dst[cell] = dstCell.node
+	if b.tagged = (expr.Fields{{Name: image, Node: images.node}}); !shared {
+		b.dst = b.dst.With(expr.Field{Name: cell, Node: dstCell.node})
 	}
 	return b, nil
 }

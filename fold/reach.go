@@ -65,7 +65,7 @@ func (f filter) probe(ctx context.Context, reach float64, vectors *Tensor) (fart
 			if err := steps.read(ctx); err != nil {
 				return 0, err
 			}
-			far.builtIn.dst = merged(near.builtIn.dst, expr.Fields{name: steps.node})
+			far.builtIn.dst = near.builtIn.dst.With(expr.Field{Name: name, Node: steps.node})
 			lengths, err := kernel.Call(Inputs{Graph: &far, Src: f.src, Dst: f.dst})
 			if err != nil {
 				return 0, err

@@ -35,7 +35,7 @@ func (tr *tracing) request(in Inputs) (expr.Request, error) {
 	own := in.Graph.builtIn
 	r := expr.Request{
 		Name: cmp.Or(k.Name, "kernel"), Graph: in.Graph.relation, Tagged: own.tagged,
-		Src: merged(own.src, src), Dst: merged(own.dst, dst), Edge: merged(own.edge, edge),
+		Src: own.src.With(src...), Dst: own.dst.With(dst...), Edge: own.edge.With(edge...),
 		Message: tr.message, Refine: tr.reducer, PerEdge: tr.perEdge, Observer: &k.watch, Schedule: k.Schedule.forced(),
 	}
 	if k.Node != nil || k.NodeTuple != nil || k.NodeOfTuple != nil {
@@ -45,7 +45,7 @@ func (tr *tracing) request(in Inputs) (expr.Request, error) {
 }
 
 func nodesOf(data Data) (expr.Fields, error) {
-	nodes := make(expr.Fields, len(data))
+	nodes := make(expr.Fields, 0, len(data))
 	for name, t := range data {
 		if err := t.Err(); err != nil {
 			return nil, err
@@ -53,8 +53,8 @@ func nodesOf(data Data) (expr.Fields, error) {
 		if strings.Contains(name, "\x00") {
 			return nil, fault.Value("the field name %q holds a zero byte", name)
 		}
-		if nodes[name] = t.node; t.imag != nil {
-			nodes[name+imagSuffix] = t.imag
+		if nodes = append(nodes, expr.Field{Name: name, Node: t.node}); t.imag != nil {
+			nodes = append(nodes, expr.Field{Name: name + imagSuffix, Node: t.imag})
 		}
 	}
 	return nodes, nil

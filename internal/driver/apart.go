@@ -24,6 +24,9 @@ func (s segment) indices() (nodes []*expr.Node) {
 // again: random draws, and fields that depend on no parameter. Keeping them as
 // outputs would not do, since the next program would then differ from this one.
 func (s segment) reusable() (nodes []*expr.Node) {
+	if !slices.ContainsFunc(s.steps, func(step expr.Step) bool { return step.Op != nil }) {
+		return nil
+	}
 	dear, called := map[*expr.Node]bool{}, map[*expr.Node]bool{}
 	for _, step := range s.steps {
 		n := step.Node
@@ -33,7 +36,7 @@ func (s segment) reusable() (nodes []*expr.Node) {
 			continue
 		}
 		if step.Call != nil && step.Begins() {
-			for _, field := range slices.Concat(step.Call.Src, step.Call.Dst, step.Call.Edge) {
+			for field := range step.Call.Fields {
 				if dear[field.Node] && !called[field.Node] && !field.Tracked() {
 					nodes = append(nodes, field.Node)
 				}

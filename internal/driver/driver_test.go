@@ -59,16 +59,16 @@ func attend(g *relation.Stored, reducer string, width int64) *expr.Node {
 }
 
 func attendBy(scoring expr.Reduction, g *relation.Stored, reducer string, width int64) *expr.Node {
-	x := expr.Fields{"x": random(1, 50, width)}
+	x := expr.Fields{{Name: "x", Node: random(1, 50, width)}}
 	return must(expr.Record(expr.Request{
-		Name: "attend", Graph: g, Src: x, Dst: x, Edge: expr.Fields{"w": random(2, g.NumEdges)},
+		Name: "attend", Graph: g, Src: x, Dst: x, Edge: expr.Fields{{Name: "w", Node: random(2, g.NumEdges)}},
 		Reducer: expr.Reducer{Name: reducer, Empty: expr.Int(3)}, Observer: new(Watch),
 		Message: func(src, dst, edge expr.Fields) ([]*expr.Node, error) {
-			score := must(scoring(op(gftensor.Mul, src["x"], op(gftensor.Tanh, dst["x"])), expr.Over{}))
-			return []*expr.Node{op(gftensor.Mul, op(gftensor.Add, op(gftensor.Sigmoid, score), edge["w"]), src["x"])}, nil
+			score := must(scoring(op(gftensor.Mul, src.Get("x"), op(gftensor.Tanh, dst.Get("x"))), expr.Over{}))
+			return []*expr.Node{op(gftensor.Mul, op(gftensor.Add, op(gftensor.Sigmoid, score), edge.Get("w")), src.Get("x"))}, nil
 		},
 		Update: func(dst expr.Fields, aggregate []*expr.Node) ([]*expr.Node, error) {
-			return []*expr.Node{op(gftensor.Sub, aggregate[0], dst["x"])}, nil
+			return []*expr.Node{op(gftensor.Sub, aggregate[0], dst.Get("x"))}, nil
 		},
 	})).Results[0]
 }

@@ -65,6 +65,9 @@ func cutBySize(steps []expr.Step) (pieces [][]expr.Step) {
 // segments returns, in order, the programs that give the roots their values.
 func segments(roots []*expr.Node) []segment {
 	steps := expr.Pending(roots)
+	if len(steps) == 1 {
+		return []segment{{steps, []*expr.Node{steps[0].Node}}}
+	}
 	var pieces []segment
 	home := make(map[*expr.Node]int, len(steps))
 	outlives := make(map[*expr.Node]bool, len(roots))

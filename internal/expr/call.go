@@ -2,17 +2,11 @@ package expr
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
-	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/relation"
 )
-
-// Fields are named tensors.
-type Fields = map[string]*Node
 
 // A Request is one use of a message-passing kernel.
 type Request struct {
@@ -33,17 +27,6 @@ type Request struct {
 	Schedule gfkernel.Forced
 	// Observer is whatever the driver should tell about runs of the call.
 	Observer any
-}
-
-// Position names a field that every destination and edge has: its number, as an int64. For the edges of a Found, its node has no rows.
-const Position = "\x00position"
-
-// A Field is a tensor with a row for each source, destination or edge.
-type Field struct {
-	Name string
-	*Node
-	// Tagged says that the rows are one for each tag of an edge.
-	Tagged bool
 }
 
 // A Call is a recorded Request. It has only the fields that are read, sorted by name.
@@ -69,19 +52,16 @@ type Call struct {
 
 // Record checks a request and records its functions.
 func Record(r Request) (*Call, error) {
-	numSrc, numDst := r.Graph.Sizes()
-	src, srcErr := sortFields("src", "sources", r.Src, numSrc)
-	dst, dstErr := sortFields("dst", "destinations", r.Dst, numDst)
-	edge, edgeErr := r.edgeFields()
-	if err := cmp.Or(srcErr, dstErr, edgeErr); err != nil {
+	all, err := r.fields()
+	if err != nil {
 		return nil, err
 	}
-	// Counting edges can take a search, so they are numbered only if a function reads that.
-	dst, edge = append(dst, numbering(numDst)), append(edge, numbering(0))
+	firstDst, firstEdge := len(r.Src), len(r.Src)+len(r.Dst)+1
+	src, dst, edge := all[:firstDst:firstDst], all[firstDst:firstEdge:firstEdge], all[firstEdge:]
 	c := &Call{Name: r.Name, Graph: r.Graph, Src: src, Dst: dst, Edge: edge, Reducer: r.Reducer, Observer: r.Observer, Schedule: r.Schedule, ID: serials.Add(1)}
-	var err error
-	c.Message, err = trace("edge", rowTypes(src, dst, edge), len(src)+len(dst)+len(edge)-1, (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
-		return r.Message(named(src, rows), named(dst, rows[len(src):]), named(edge, rows[len(src)+len(dst):]))
+	c.Message, err = trace("edge", all.rowTypes(), len(all)-1, (*captures)(&c.Params), func(rows []*Node) ([]*Node, error) {
+		named := all.of(rows)
+		return r.Message(named[:firstDst:firstDst], named[firstDst:firstEdge:firstEdge], named[firstEdge:])
 	})
 	if err != nil {
 		return nil, err
@@ -95,39 +75,14 @@ func Record(r Request) (*Call, error) {
 		}
 	}
 	c.dropUnreadFields()
-	if last := len(c.Edge) - 1; last >= 0 && c.Edge[last].Name == Position {
-		if _, changes := c.Graph.(Found); !changes {
-			count, err := c.Graph.Count()
-			if err != nil {
-				return nil, err
-			}
-			c.Edge[last] = numbering(count)
-		}
+	if err := c.number(); err != nil {
+		return nil, err
 	}
 	checks, err := c.checks()
 	if err != nil {
 		return nil, err
 	}
 	return c, c.makeResults(checks)
-}
-
-func (r Request) edgeFields() (fields []Field, err error) {
-	if len(r.Edge) > 0 {
-		var count int64
-		if count, err = r.Graph.Count(); err == nil {
-			fields, err = sortFields("edge", "edges", r.Edge, count)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Tagged)) {
-		fields = append(fields, Field{Name: name, Node: r.Tagged[name], Tagged: true})
-	}
-	return fields, err
-}
-
-// numbering is never stored, so it may be longer than a tensor can be.
-func numbering(count int64) Field {
-	t := Type{Shape: Shape{count}, DType: gftensor.Int64}
-	return Field{Name: Position, Node: define(t, nil, &Def{Op: gftensor.Iota, Params: gftensor.Params{Shape: t.Shape, DType: t.DType}})}
 }
 
 // recordRow records what becomes of the messages.
@@ -137,11 +92,11 @@ func (c *Call) recordRow(r Request) (err error) {
 			return err
 		}
 	}
-	if c.Algebra, err = c.Reducer.record(typesOf(c.Message.Results)); err != nil || r.Update == nil {
+	if c.Algebra, err = c.Reducer.algebra(c.Message.Results); err != nil || r.Update == nil {
 		return err
 	}
-	update, err := trace("node", append(rowTypes(c.Dst), typesOf(c.Algebra.Finalize.Results)...), len(c.Dst)-1, (*captures)(&c.Params),
-		func(rows []*Node) ([]*Node, error) { return r.Update(named(c.Dst, rows), rows[len(c.Dst):]) })
+	update, err := trace("node", append(Fields(c.Dst).rowTypes(), typesOf(c.Algebra.Finalize.Results)...), len(c.Dst)-1, (*captures)(&c.Params),
+		func(rows []*Node) ([]*Node, error) { return r.Update(Fields(c.Dst).of(rows), rows[len(c.Dst):]) })
 	if c.Update = &update; err == nil && len(update.Results) == 0 {
 		return fault.Value("the node function returns no tensor")
 	}
@@ -149,8 +104,8 @@ func (c *Call) recordRow(r Request) (err error) {
 }
 
 func (c *Call) makeResults(checks []Check) error {
-	def := &Def{Call: c, Checks: checks}
-	for _, field := range slices.Concat(c.Src, c.Dst, c.Edge) {
+	def := &Def{Call: c, Checks: checks, Args: make([]*Node, 0, len(c.Src)+len(c.Dst)+len(c.Edge)+len(c.Params))}
+	for field := range c.Fields {
 		def.Args = append(def.Args, field.Node)
 	}
 	def.Args = append(def.Args, c.Params...)
@@ -183,45 +138,24 @@ func (c *Call) makeResults(checks []Check) error {
 	return nil
 }
 
-func sortFields(role, things string, fields Fields, rows int64) ([]Field, error) {
-	var sorted []Field
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		switch n := fields[name]; {
-		case n.scope != nil:
-			return nil, n.scope.escaped()
-		case len(n.Shape) == 0 || n.Shape[0] != rows:
-			return nil, fault.Value("%s field %q has shape %s, but the graph has %d %s", role, name, n.Shape, rows, things)
-		case n.Row().Shape.Elements() > MaxScopedElements:
-			return nil, fault.Value("%s field %q has shape %s; the limit is %d elements a row", role, name, n.Shape, MaxScopedElements)
-		default:
-			sorted = append(sorted, Field{Name: name, Node: n})
+// Fields yields those of the sources, the destinations and the edges.
+func (c *Call) Fields(yield func(Field) bool) {
+	for _, group := range [...][]Field{c.Src, c.Dst, c.Edge} {
+		for _, field := range group {
+			if !yield(field) {
+				return
+			}
 		}
 	}
-	return sorted, nil
-}
-
-func rowTypes(groups ...[]Field) []Type {
-	var types []Type
-	for _, field := range slices.Concat(groups...) {
-		types = append(types, field.Row())
-	}
-	return types
-}
-
-func named(fields []Field, rows []*Node) Fields {
-	byName := make(Fields, len(fields))
-	for i, field := range fields {
-		byName[field.Name] = rows[i]
-	}
-	return byName
 }
 
 // dropUnreadFields keeps a field that no function reads from being computed or passed.
 func (c *Call) dropUnreadFields() {
-	var messageArgs, updateArgs []*Node
+	var updateArgs []*Node
+	messageArgs := make([]*Node, 0, len(c.Message.Args))
 	next := 0
 	for _, group := range []*[]Field{&c.Src, &c.Dst, &c.Edge} {
-		var kept []Field
+		kept := (*group)[:0]
 		for i, field := range *group {
 			row := c.Message.Args[next]
 			next++

@@ -104,13 +104,13 @@ func (c *Call) checks() ([]Check, error) {
 	return checks, verifyReady(checks)
 }
 
-// regions returns the recorded functions of the call.
+// regions returns the functions of the call that the user wrote.
 func (c *Call) regions() []*Region {
-	regions := []*Region{&c.Message}
+	regions := append(make([]*Region, 0, 2), &c.Message)
 	if c.Update != nil {
 		regions = append(regions, c.Update)
 	}
-	if c.Algebra != nil {
+	if c.Algebra != nil && c.Algebra.Shared == nil {
 		regions = append(regions, c.Algebra.Regions()...)
 	}
 	return regions

@@ -109,7 +109,7 @@ func (c copier) call(call Call) *Call {
 	call.Message = *c.region(&call.Message, call.Params)
 	call.Update = c.region(call.Update, call.Params)
 	call.Params, call.Results = substituted(call.Params, c), nil
-	if call.Algebra != nil {
+	if call.Algebra != nil && call.Algebra.Shared == nil {
 		a := *call.Algebra
 		for _, region := range []*Region{&a.Identity, &a.Lift, &a.Combine, &a.Finalize} {
 			*region = *c.region(region, a.Params)

@@ -106,8 +106,10 @@ func define(t Type, within *scope, def *Def) *Node {
 
 var serials atomic.Uint64
 
-func newNode(t Type, within *scope, state *State) *Node {
-	n := &Node{Type: t, serial: serials.Add(1), scope: within}
+func newNode(t Type, within *scope, state *State) *Node { return new(Node).init(t, within, state) }
+
+func (n *Node) init(t Type, within *scope, state *State) *Node {
+	n.Type, n.serial, n.scope = t, serials.Add(1), within
 	n.state.Store(state)
 	return n
 }
@@ -183,7 +185,7 @@ func recordAsIs(op *gftensor.Op, p gftensor.Params, args []*Node) (*Node, error)
 		within = arg.scope
 	}
 	t, err := op.Infer(types, p)
-	if errors.As(err, new(gftensor.DTypeError)) {
+	if _, ok := errors.AsType[gftensor.DTypeError](err); ok {
 		return nil, fault.Type("%s: %v", op.Name, err)
 	} else if err != nil {
 		return nil, fault.Value("%s: %v", op.Name, err)

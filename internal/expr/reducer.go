@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/fault"
@@ -46,6 +47,8 @@ type Algebra struct {
 	Identity, Lift, Combine, Finalize Region
 	// Share is nil unless the reducer has a cheaper gradient than its Combine shows.
 	Share *Region
+	// Shared is set if many calls have this very algebra, whose Params are then plain numbers. It holds its form in a program.
+	Shared *atomic.Value
 }
 
 // Regions returns the functions in the order of gf.reducer's regions.

@@ -19,7 +19,17 @@ type scope struct {
 	closed atomic.Bool
 }
 
-func (s *scope) argument(t Type) *Node { return newNode(t, s, &State{}) }
+// blank is the state of every argument.
+var blank = new(State)
+
+// arguments takes one allocation for all, since they live equally long.
+func (s *scope) arguments(types []Type) []*Node {
+	nodes, args := make([]Node, len(types)), make([]*Node, len(types))
+	for i, t := range types {
+		args[i] = nodes[i].init(t, s, blank)
+	}
+	return args
+}
 
 func (s *scope) admit(t Type) error {
 	if t.Shape.Elements() > MaxScopedElements {
@@ -92,10 +102,7 @@ func (s *scope) close(args, results []*Node, captured *captures) (Region, error)
 func trace(name string, types []Type, position int, captured *captures, body func(args []*Node) ([]*Node, error)) (Region, error) {
 	s := &scope{name: name}
 	defer s.closed.Store(true)
-	args := make([]*Node, len(types))
-	for i, t := range types {
-		args[i] = s.argument(t)
-	}
+	args := s.arguments(types)
 	since := serials.Add(1)
 	results, err := body(args)
 	if err != nil {
@@ -136,7 +143,7 @@ func Pending(roots []*Node) []Step {
 func collect(roots []*Node, defOf func(*Node) *Def) []Step {
 	var steps []Step
 	seen := map[*Node]bool{}
-	for unvisited := slices.Clone(roots); len(unvisited) > 0; {
+	for unvisited := append(make([]*Node, 0, 16), roots...); len(unvisited) > 0; {
 		n := unvisited[len(unvisited)-1]
 		unvisited = unvisited[:len(unvisited)-1]
 		def := defOf(n)

@@ -54,7 +54,7 @@ func (n *Node) Site() *Site { return n.site.Load() }
 // Stamp gives a site to n and to the pending nodes behind it that have none. A
 // front end's site also replaces that of a Go caller.
 func (n *Node) Stamp(site *Site) {
-	for unvisited := []*Node{n}; len(unvisited) > 0; {
+	for unvisited := append(make([]*Node, 0, 16), n); len(unvisited) > 0; {
 		next := unvisited[len(unvisited)-1]
 		unvisited = unvisited[:len(unvisited)-1]
 		if old := next.site.Load(); old != nil && (old.file != "" || site.file == "") {

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -139,6 +140,9 @@ func (s *Stream) Bernoulli(shape Shape, p float64) (*Node, error) {
 // drawnAt returns the results of a function with the draws that it made since a
 // serial recorded again, on seeds that depend on the position of its edge or node.
 func drawnAt(position *Node, since uint64, results []*Node) ([]*Node, error) {
+	if !slices.ContainsFunc(results, func(n *Node) bool { return n.drawn }) {
+		return slices.Clone(results), nil
+	}
 	var c chain
 	varied := map[*Node]*Node{}
 	lookUp := func(nodes []*Node) []*Node {

@@ -1,6 +1,8 @@
 package program
 
 import (
+	"sync"
+
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/relation"
@@ -35,8 +37,9 @@ type abstractor struct {
 // it on. Every node that the steps read but do not define must have its value,
 // and their checks must have passed.
 func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Value, error) {
-	a := newAbstractor()
 	steps = expr.WithHistory(steps)
+	a := newAbstractor(len(steps))
+	defer a.release()
 	a.survey(steps)
 	a.flipped = flippedFactors(expr.Nested(steps), outputs)
 	a.steps(steps)
@@ -46,13 +49,38 @@ func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Value, er
 	return a.Program, a.arguments, a.err
 }
 
-func newAbstractor() *abstractor {
-	a := &abstractor{
-		Program: new(Program), computed: map[*expr.Node]value{}, forms: map[form]value{},
+// idle holds abstractors whose maps are empty: making those would be a good part of a small program's cost.
+var idle = sync.Pool{New: func() any {
+	return &abstractor{
+		computed: map[*expr.Node]value{}, forms: map[form]value{},
 		relations: map[relation.Graph]value{}, handles: map[expr.Found]value{}, bodies: map[*expr.Body]*body{},
 	}
-	a.current = &a.main
+}}
+
+// newAbstractor leaves room for about so many steps.
+func newAbstractor(steps int) *abstractor {
+	a, inputs := idle.Get().(*abstractor), 6+steps/2
+	a.Program = &Program{
+		main:  body{args: make([]value, 0, inputs), instrs: make([]instr, 0, steps+1)},
+		types: make([]gftensor.Type, 0, 2*inputs+steps),
+	}
+	a.arguments, a.current = make([]rt.Value, 0, inputs), &a.main
 	return a
+}
+
+// release ends the use of an abstractor. One whose maps have grown is dropped, since clearing takes as long as they are large.
+func (a *abstractor) release() {
+	const mostValues = 64
+	if len(a.types) > mostValues {
+		return
+	}
+	clear(a.computed)
+	clear(a.forms)
+	clear(a.relations)
+	clear(a.handles)
+	clear(a.bodies)
+	*a = abstractor{computed: a.computed, forms: a.forms, relations: a.relations, handles: a.handles, bodies: a.bodies}
+	idle.Put(a)
 }
 
 func (a *abstractor) steps(steps []expr.Step) {
@@ -95,7 +123,7 @@ func (a *abstractor) newValue(t gftensor.Type) value {
 
 func (a *abstractor) addArgument(to *body, t gftensor.Type) value {
 	v := a.newValue(t)
-	to.args = append(to.args, argument{v, t})
+	to.args = append(to.args, v)
 	return v
 }
 
@@ -188,7 +216,8 @@ func (a *abstractor) markKnown(n *expr.Node) {
 
 // Identity returns the program of a tensor that was given as data.
 func Identity(n *expr.Node) *Program {
-	a := newAbstractor()
+	a := newAbstractor(0)
+	defer a.release()
 	a.main.results = []value{a.get(n, len(n.Shape) > 0)}
 	return a.Program
 }

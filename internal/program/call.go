@@ -1,8 +1,6 @@
 package program
 
 import (
-	"slices"
-
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 )
@@ -10,8 +8,8 @@ import (
 func (a *abstractor) call(c *expr.Call) {
 	site, graph := c.Results[0].Site(), a.graphOf(c)
 	op := &apply{name: c.Name, id: c.ID, schedule: c.Schedule, counts: [5]int{len(c.Src), len(c.Dst), len(c.Edge), len(c.Params)}}
-	in := instr{apply: op, operands: []value{a.relation(graph, site)}, site: site}
-	for _, field := range slices.Concat(c.Src, c.Dst, c.Edge) {
+	in := instr{apply: op, operands: append(make([]value, 0, 8), a.relation(graph, site)), site: site}
+	for field := range c.Fields {
 		v := a.get(field.Node, true)
 		if field.Tagged {
 			v = a.tagged(v, graph, site)
@@ -25,12 +23,13 @@ func (a *abstractor) call(c *expr.Call) {
 		in.operands = append(in.operands, a.get(param, false))
 	}
 	if algebra := c.Algebra; algebra != nil {
-		op.reducer, op.commutative, op.counts[4] = algebra.Name, algebra.Commutative, len(algebra.Params)
+		op.algebra, op.counts[4] = algebraOf(algebra), len(algebra.Params)
 		for _, param := range algebra.Params {
-			in.operands = append(in.operands, a.get(param, false))
-		}
-		for _, region := range algebra.Regions() {
-			op.algebra = append(op.algebra, a.region(region, algebra.Params))
+			if algebra.Shared != nil { // The program must not depend on whether two calls have equal numbers.
+				in.operands = append(in.operands, a.data(form{param, false}))
+			} else {
+				in.operands = append(in.operands, a.get(param, false))
+			}
 		}
 	}
 	op.edge = a.region(&c.Message, c.Params)
@@ -47,7 +46,7 @@ func (a *abstractor) call(c *expr.Call) {
 
 // region makes the captures into trailing arguments.
 func (a *abstractor) region(r *expr.Region, captures []*expr.Node) body {
-	var b body
+	b := body{args: make([]value, 0, len(r.Args)+len(captures)), instrs: make([]instr, 0, len(r.Steps))}
 	values := make(map[*expr.Node]value, len(r.Args)+len(captures)+len(r.Steps))
 	lookUp := func(nodes []*expr.Node) []value {
 		found := make([]value, len(nodes))
@@ -56,8 +55,10 @@ func (a *abstractor) region(r *expr.Region, captures []*expr.Node) body {
 		}
 		return found
 	}
-	for _, arg := range slices.Concat(r.Args, captures) {
-		values[arg] = a.addArgument(&b, arg.Type)
+	for _, group := range [...][]*expr.Node{r.Args, captures} {
+		for _, arg := range group {
+			values[arg] = a.addArgument(&b, arg.Type)
+		}
 	}
 	for _, step := range r.Steps {
 		v := a.newValue(step.Node.Type)

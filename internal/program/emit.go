@@ -34,13 +34,7 @@ func (p *Program) EmitLabelled(ctx *mlir.Context, labels map[uint64]string) (*ml
 	return module, nil
 }
 
-func (e *emitter) argumentTypes(b *body) []mlir.Type {
-	types := make([]mlir.Type, len(b.args))
-	for i, arg := range b.args {
-		types[i] = e.typeOf(arg.Type)
-	}
-	return types
-}
+func (e *emitter) argumentTypes(b *body) []mlir.Type { return e.typesOf(b.args) }
 
 func (e *emitter) typeOf(t gftensor.Type) mlir.Type {
 	switch {
@@ -83,7 +77,7 @@ func (e *emitter) body(b std.Builder, code *body, terminator string) {
 // inline emits the instructions of a body on some arguments, and returns its results.
 func (e *emitter) inline(b std.Builder, code *body, args []mlir.Value) []mlir.Value {
 	for i, arg := range args {
-		e.values[code.args[i].value] = arg
+		e.values[code.args[i]] = arg
 	}
 	for _, in := range code.instrs {
 		b = e.at(b, in.site)
@@ -129,7 +123,7 @@ func (e *emitter) apply(b std.Builder, a *apply, operands []mlir.Value, results 
 		attrs[gfkernel.ForcedAttr] = a.schedule.Attr(e.ctx)
 	}
 	if a.algebra != nil {
-		attrs["reducer"] = e.ctx.SymbolRefAttr(e.reducer(b, a))
+		attrs["reducer"] = e.ctx.SymbolRefAttr(e.reducer(b, a.algebra))
 	} else {
 		attrs["per_edge"] = mlir.IntAttr(e.ctx.I64(), int64(len(results)))
 	}
@@ -142,10 +136,11 @@ func (e *emitter) apply(b std.Builder, a *apply, operands []mlir.Value, results 
 }
 
 // reducer defines an apply's algebra and returns its symbol.
-func (e *emitter) reducer(b std.Builder, a *apply) string {
-	op := gf.DeclareReducer(b.Before(e.function), a.reducer, a.commutative)
-	for i := range a.algebra {
-		e.region(b, op.Region(i), &a.algebra[i])
+func (e *emitter) reducer(b std.Builder, a *algebra) string {
+	op := gf.DeclareReducer(b.Before(e.function), a.name, a.commutative)
+	inner := emitter{Program: a.values, ctx: e.ctx, values: make([]mlir.Value, len(a.values.types))}
+	for i := range a.regions {
+		inner.region(b, op.Region(i), &a.regions[i])
 	}
 	return op.Attr("sym_name").Str()
 }

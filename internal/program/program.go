@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"unsafe"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -19,15 +20,9 @@ type value = int
 // The types of the values that are no tensors have no dtype.
 var sizeType, objectType = gftensor.Type{}, gftensor.Type{Shape: gftensor.Shape{0}}
 
-// An argument is a tensor or a size.
-type argument struct {
-	value value
-	gftensor.Type
-}
-
 // A body is straight-line code: the program itself, or a region.
 type body struct {
-	args    []argument
+	args    []value
 	instrs  []instr
 	results []value
 }
@@ -49,14 +44,13 @@ type instr struct {
 
 // An apply's operands are its relation and then the groups that counts divides.
 type apply struct {
-	name, reducer string
-	counts        [5]int // src, dst, edge, params, reducer params
-	commutative   bool
-	schedule      gfkernel.Forced
+	name     string
+	counts   [5]int // src, dst, edge, params, reducer params
+	schedule gfkernel.Forced
 	// id is that of the call.
 	id uint64
-	// algebra has the regions of the reducer; with none, the results are the messages.
-	algebra []body
+	// algebra is nil if the results are the messages.
+	algebra *algebra
 	edge    body
 	node    *body
 }
@@ -110,19 +104,21 @@ func (b *body) firstKernel() (name string) {
 
 // Key encodes everything that decides the compiled code; names and source lines do not.
 func (p *Program) Key() string {
-	k := make(key, 0, 256)
-	k.int(len(p.types))
-	for _, t := range p.types {
-		k.int(int(t.DType))
-		list(&k, t.Shape)
-	}
+	k := make(key, 0, 64+24*len(p.types))
+	k.types(p.types)
 	k.body(&p.main)
-	return string(k)
+	return unsafe.String(unsafe.SliceData(k), len(k))
 }
 
 type key []byte
 
-func (k *key) int(n int) { *k = binary.AppendVarint(*k, int64(n)) }
+func (k *key) int(n int) {
+	if uint(n) < 64 { // The varint of one byte, which nearly all are.
+		*k = append(*k, byte(n<<1))
+	} else {
+		*k = binary.AppendVarint(*k, int64(n))
+	}
+}
 
 func (k *key) flag(set bool) bool {
 	if set {
@@ -145,11 +141,16 @@ func (k *key) text(s string) {
 	*k = append(*k, s...)
 }
 
-func (k *key) body(b *body) {
-	k.int(len(b.args))
-	for _, arg := range b.args {
-		k.int(arg.value)
+func (k *key) types(types []gftensor.Type) {
+	k.int(len(types))
+	for _, t := range types {
+		k.int(int(t.DType))
+		list(k, t.Shape)
 	}
+}
+
+func (k *key) body(b *body) {
+	list(k, b.args)
 	k.int(len(b.instrs))
 	for i := range b.instrs {
 		k.instr(&b.instrs[i])
@@ -185,14 +186,12 @@ func (k *key) instr(in *instr) {
 		}
 	}
 	if a := in.apply; k.flag(a != nil) {
-		k.int(len(a.algebra))
 		list(k, a.counts[:])
-		k.flag(a.commutative)
 		if k.flag(a.schedule != gfkernel.Forced{}) {
 			k.text(a.schedule.String())
 		}
-		for i := range a.algebra {
-			k.body(&a.algebra[i])
+		if k.flag(a.algebra != nil) {
+			*k = append(*k, a.algebra.key...)
 		}
 		k.body(&a.edge)
 		if k.flag(a.node != nil) {

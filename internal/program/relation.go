@@ -2,7 +2,6 @@ package program
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -72,13 +71,22 @@ func rowsOf(d gftensor.DType, row ...int64) gftensor.Type {
 	return gftensor.Type{Shape: row, DType: d}.Rows(gftensor.Dynamic)
 }
 
+// The types of the operands of graphs; one that is permuted has a third array.
+var (
+	narrow, wide = rowsOf(gftensor.Int32), rowsOf(gftensor.Int64)
+	narrowArrays = []gftensor.Type{sizeType, narrow, narrow, narrow}
+	wideArrays   = []gftensor.Type{sizeType, wide, wide, wide}
+)
+
 // signature returns the op of a form of graph, and the types of relation.Operands.
 func signature(f relation.Form) (*mlir.OpDef, []gftensor.Type) {
-	narrow, wide := rowsOf(gftensor.Int32), rowsOf(gftensor.Int64)
-	arrays := map[bool]int{false: 2, true: 3}[f.Permuted]
+	count := 3
+	if f.Permuted {
+		count++
+	}
 	switch f.Layout {
 	case relation.InRanges:
-		return gf.Ranges, append([]gftensor.Type{sizeType}, slices.Repeat([]gftensor.Type{wide}, arrays)...)
+		return gf.Ranges, wideArrays[:count]
 	case relation.OnGrid:
 		return gf.Stencil, []gftensor.Type{narrow, wide, wide, narrow, narrow}
 	case relation.ByRank:
@@ -91,8 +99,10 @@ func signature(f relation.Form) (*mlir.OpDef, []gftensor.Type) {
 		}
 		return gf.Radius, types
 	}
-	indices := map[bool]gftensor.Type{false: narrow, true: wide}[f.Wide]
-	return gf.Relation, append([]gftensor.Type{sizeType}, slices.Repeat([]gftensor.Type{indices}, arrays)...)
+	if f.Wide {
+		return gf.Relation, wideArrays[:count]
+	}
+	return gf.Relation, narrowArrays[:count]
 }
 
 // pass makes a size or a buffer an argument.

@@ -24,6 +24,9 @@ type needs struct {
 }
 
 func (a *abstractor) survey(steps []expr.Step) {
+	if !slices.ContainsFunc(steps, func(step expr.Step) bool { return step.Grad != nil || step.Compound != nil }) {
+		return
+	}
 	a.needs = needs{
 		reversed: map[relation.Graph]bool{}, storesPerEdge: map[*expr.Call]bool{}, recomputed: map[*expr.Node]bool{},
 		differentiated: map[*expr.Def]bool{}, surveyed: map[*expr.Grad]bool{},

@@ -25,6 +25,9 @@ func sharesRows(step expr.Step, operand int) bool {
 // flippedFactors finds each x.T that only x.T @ y reads. That is a sum over the
 // rows of x, whose count then stays dynamic.
 func flippedFactors(steps []expr.Step, outputs []*expr.Node) map[*expr.Node]*expr.Node {
+	if !slices.ContainsFunc(steps, func(step expr.Step) bool { return step.Op == gftensor.Transpose }) {
+		return nil
+	}
 	flipped := map[*expr.Node]*expr.Node{}
 	for _, step := range steps {
 		if step.Op == gftensor.Transpose && slices.Equal(step.Params.Axes, []int64{1, 0}) && step.Node.DType.IsFloat() {
@@ -153,7 +156,7 @@ func (a *abstractor) indexed(step expr.Step) value {
 		input = a.flatten(values, rows, index.Shape.Elements())
 	}
 	if step.Op == gftensor.SegmentSum {
-		op.reducer, op.commutative, op.algebra = "sum", true, a.sum(row)
+		op.algebra = sumOf(row)
 	}
 	result := a.newValue(rows)
 	in := instr{apply: op, operands: []value{a.relation(graph, n.Site()), input}, results: []value{result}, site: n.Site()}
@@ -175,8 +178,9 @@ func (a *abstractor) passThrough(t gftensor.Type) (b body) {
 	return b
 }
 
-// sum returns the regions of the reducer that adds values of a type.
-func (a *abstractor) sum(t gftensor.Type) []body {
+// sumOf returns the reducer that adds values of a type.
+func sumOf(t gftensor.Type) *algebra {
+	a := &abstractor{Program: new(Program)}
 	computing := func(op *gftensor.Op) (b body) {
 		in := instr{op: op, params: gftensor.Params{Shape: t.Shape, DType: t.DType}}
 		for range op.Operands {
@@ -186,5 +190,5 @@ func (a *abstractor) sum(t gftensor.Type) []body {
 		b.instrs, b.results = []instr{in}, in.results
 		return b
 	}
-	return []body{computing(gftensor.Constant), a.passThrough(t), computing(gftensor.Add), a.passThrough(t)}
+	return a.algebra("sum", true, []body{computing(gftensor.Constant), a.passThrough(t), computing(gftensor.Add), a.passThrough(t)})
 }

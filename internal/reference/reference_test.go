@@ -77,8 +77,8 @@ func TestReducersOfOneRow(t *testing.T) {
 		x := variable(c.x...)
 		call := must(expr.Record(expr.Request{
 			Graph: must(relation.FromCSR([]int{0, 4, 4}, []int{0, 0, 0, 0}, relation.Infer)),
-			Edge:  expr.Fields{"x": x}, Reducer: expr.Reducer{Name: c.reducer, Empty: expr.Int(0)},
-			Message: func(_, _, edge expr.Fields) ([]*expr.Node, error) { return []*expr.Node{edge["x"]}, nil },
+			Edge:  expr.Fields{{Name: "x", Node: x}}, Reducer: expr.Reducer{Name: c.reducer, Empty: expr.Int(0)},
+			Message: func(_, _, edge expr.Fields) ([]*expr.Node, error) { return []*expr.Node{edge.Get("x")}, nil },
 		}))
 		expect(t, gradientOfSum(call.Results[0], x), c.want...)
 	}

@@ -44,6 +44,7 @@ func (g *Radius) Form() Form {
 // Operands returns the sizes and arrays that the op of a graph's layout takes.
 func Operands(graph Graph) (values []rt.Value, err error) {
 	with := func(sizes []int64, arrays ...*rt.Buffer) {
+		values = make([]rt.Value, 0, len(sizes)+len(arrays))
 		for _, size := range sizes {
 			values = append(values, rt.Value{Size: size})
 		}
