@@ -1,6 +1,20 @@
 package capi
 
-// #include "shim.h"
+/*
+#include "shim.h"
+
+static MlirStringRef nameOf(MlirOperation op) { return mlirIdentifierStr(mlirOperationGetName(op)); }
+
+// Counts the ops directly in an op, and stores as many as fit.
+static intptr_t listChildren(MlirOperation op, MlirOperation *to, intptr_t room) {
+	intptr_t n = 0;
+	for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); i++)
+		for (MlirBlock b = mlirRegionGetFirstBlock(mlirOperationGetRegion(op, i)); b.ptr; b = mlirBlockGetNextInRegion(b))
+			for (MlirOperation child = mlirBlockGetFirstOperation(b); child.ptr; child = mlirOperationGetNextInBlock(child), n++)
+				if (n < room) to[n] = child;
+	return n;
+}
+*/
 import "C"
 
 import "unsafe"
@@ -40,7 +54,7 @@ func Bytecode(o Op) []byte {
 }
 
 // OpName returns an op's full name.
-func OpName(o Op) string { return copyString(C.mlirIdentifierStr(C.mlirOperationGetName(o))) }
+func OpName(o Op) string { return copyString(C.nameOf(o)) }
 
 // OpLocation returns an op's location.
 func OpLocation(o Op) Location { return C.mlirOperationGetLocation(o) }
@@ -59,6 +73,15 @@ func OpRoot(o Op) Op { return C.gfOperationRoot(o) }
 
 // OpNext returns the next op in the block, or null.
 func OpNext(o Op) Op { return C.mlirOperationGetNextInBlock(o) }
+
+// Children returns the ops in the blocks of an op's regions.
+func Children(o Op) []Op {
+	children := make([]Op, C.listChildren(o, nil, 0))
+	if len(children) > 0 {
+		C.listChildren(o, first(children), count(children))
+	}
+	return children
+}
 
 // NumOperands counts an op's operands.
 func NumOperands(o Op) int { return int(C.mlirOperationGetNumOperands(o)) }

@@ -39,7 +39,7 @@ func (b Block) EraseArgument(i int) {
 	if argument.HasUses() {
 		misuse("cannot erase argument %d: %s uses it", i, argument.Users()[0].Name())
 	}
-	b.scope.markErased(argument.raw)
+	b.scope.markErased(identify(argument.raw))
 	capi.EraseArgument(b.raw, i)
 }
 

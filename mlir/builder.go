@@ -113,11 +113,23 @@ func (c *Context) fittingAttrs(op string, attrs map[string]Attribute) capi.Attr 
 		return capi.Attr{}
 	}
 	dictionary := c.DictAttr(attrs).raw
+	if _, known := c.memos.Load(fitKey{op, dictionary}); known {
+		return dictionary
+	}
 	err := c.capture("invalid attributes for "+op, func() bool { return capi.AttrsFit(op, c.UnknownLoc().raw, dictionary) })
 	if err != nil {
 		misuse("%v", err)
 	}
+	if !c.hosted { // as for a TypeMemo
+		c.memos.Store(fitKey{op, dictionary}, nil)
+	}
 	return dictionary
+}
+
+// A fitKey is an op's name with attributes that were found to fit it.
+type fitKey struct {
+	op         string
+	dictionary capi.Attr
 }
 
 // Clone inserts a deep copy of op, which keeps its locations. Operands that are

@@ -18,7 +18,7 @@ type Context struct {
 	unowned  scope    // IR that is in no Module: being parsed, or the host's
 	modules  sync.Map // capi.Op to *Module
 	managers sync.Map // set of *PassManager
-	memos    sync.Map // memoKey to what a TypeMemo gave
+	memos    sync.Map // memoKey to what a TypeMemo gave, and a set of fitKey
 	causes   sync.Map // message of a diagnostic in flight to its Go error
 
 	registerTranslations sync.Once

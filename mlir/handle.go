@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"unsafe"
+
+	"github.com/graphfold/graphfold/capi"
 )
 
 func misuse(format string, args ...any) {
@@ -71,31 +74,48 @@ type scope struct {
 	closed    atomic.Bool
 	rewriting atomic.Int32 // patterns now running
 
-	// erased holds the raw handles of IR erased from Go. An entry goes when MLIR
-	// hands out its address again.
+	// erased holds the IR erased from Go. An entry goes when MLIR hands out its
+	// address again.
 	mu     sync.Mutex
-	erased map[any]struct{}
+	erased map[identity]struct{}
 }
 
-func (s *scope) markErased(raw any) {
+// An identity is the address of a piece of IR, with its kind in the low bits, which alignment leaves free.
+// Every use of a handle looks one up, and an integer is the fastest key.
+type identity uintptr
+
+func identify[Raw comparable](raw Raw) identity {
+	address := *(*identity)(unsafe.Pointer(&raw)) // each raw handle is a struct of one pointer
+	switch any(&raw).(type) {
+	case *capi.Value:
+		return address | 1
+	case *capi.Block:
+		return address | 2
+	case *capi.Region:
+		return address | 3
+	}
+	return address
+}
+
+func (s *scope) markErased(id identity) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.erased == nil {
-		s.erased = map[any]struct{}{}
+		s.erased = map[identity]struct{}{}
 	}
-	s.erased[raw] = struct{}{}
+	s.erased[id] = struct{}{}
 }
 
-func (s *scope) markLive(raw any) {
+func (s *scope) markLive(id identity) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.erased, raw)
+	delete(s.erased, id)
 }
 
-func (s *scope) isErased(raw any) bool {
+func (s *scope) isErased(id identity) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, erased := s.erased[raw]
+	_, erased := s.erased[id]
 	return erased
 }
 
@@ -111,7 +131,7 @@ func newNode[Raw comparable](s *scope, raw Raw) node[Raw] {
 	if raw == null {
 		return node[Raw]{}
 	}
-	s.markLive(raw)
+	s.markLive(identify(raw))
 	return node[Raw]{raw, s}
 }
 
@@ -121,7 +141,7 @@ func (n node[Raw]) live(what string) Raw {
 		misuse("use of a nil %s", what)
 	case n.scope.closed.Load():
 		misuse("use of a handle (%s) whose module is closed", what)
-	case n.scope.isErased(n.raw):
+	case n.scope.isErased(identify(n.raw)):
 		misuse("use of an erased %s", what)
 	}
 	return n.raw

@@ -134,23 +134,18 @@ func (op Operation) Walk(visit func(Operation)) {
 func (op Operation) WalkPostOrder(visit func(Operation)) {
 	op.get()
 	op.eachChild(func(child Operation) { child.WalkPostOrder(visit) })
-	if !op.scope.isErased(op.raw) {
+	if !op.scope.isErased(identify(op.raw)) {
 		visit(op)
 	}
 }
 
 func (op Operation) eachChild(visit func(Operation)) {
-	if op.scope.isErased(op.raw) {
+	if op.scope.isErased(identify(op.raw)) {
 		return
 	}
-	var children []Operation
-	for _, region := range op.Regions() {
-		for _, block := range region.Blocks() {
-			children = append(children, block.Operations()...)
-		}
-	}
+	children := mapSlice(capi.Children(op.raw), op.scope.op)
 	for _, child := range children {
-		if !op.scope.isErased(child.raw) {
+		if !op.scope.isErased(identify(child.raw)) {
 			visit(child)
 		}
 	}
@@ -179,25 +174,25 @@ func (op Operation) retire() {
 	if op.Block().IsNil() {
 		misuse("cannot erase a top-level op: close its module")
 	}
-	var handles []any
+	var handles []identity
 	addValues := func(values []Value) {
 		for _, v := range values {
-			handles = append(handles, v.raw)
+			handles = append(handles, identify(v.raw))
 		}
 	}
 	op.Walk(func(nested Operation) {
-		handles = append(handles, nested.raw)
+		handles = append(handles, identify(nested.raw))
 		addValues(nested.Results())
 		for _, region := range nested.Regions() {
-			handles = append(handles, region.raw)
+			handles = append(handles, identify(region.raw))
 			for _, block := range region.Blocks() {
-				handles = append(handles, block.raw)
+				handles = append(handles, identify(block.raw))
 				addValues(block.Arguments())
 			}
 		}
 	})
-	for _, raw := range handles {
-		op.scope.markErased(raw)
+	for _, id := range handles {
+		op.scope.markErased(id)
 	}
 }
 
