@@ -53,7 +53,8 @@ def main() -> None:
 
     first, second = out.execution, again.execution
     print(f"backend: {first['backend']}")
-    print(f"first call: compiled in {first['compile_ms']:.0f} ms, ran in {first['run_ms']:.1f} ms")
+    origin = "found in the cache on disk" if first["cache_hit"] else f"compiled in {first['compile_ms']:.0f} ms"
+    print(f"first call: {origin}, ran in {first['run_ms']:.1f} ms")
     print(f"with another scale: cache hit {second['cache_hit']}, ran in {second['run_ms']:.1f} ms")
     print(f"memory: {first['peak_bytes'] / 1e6:.0f} MB; stored messages would take {EDGES * FEATURES * 4 / 1e6:.0f} MB")
 

@@ -57,6 +57,33 @@ func TestLibrariesShareNamesAndFindLibm(t *testing.T) {
 	}
 }
 
+func TestExcerptsCompileApartAndLoadTogether(t *testing.T) {
+	m := kernel(t, "f64", "%r = llvm.call @undefined_anywhere(%x) : (f64) -> f64")
+	ops := m.Body().Operations()
+	_, err := m.Excerpt(ops[2]).BeginCompile(mlir.CompileOptions{})
+	fails(t, err, "undefined_anywhere")
+	panics(t, "not at the top", func() { m.Excerpt(find(m, "llvm.load")) })
+
+	callee := parse(t, "llvm.func @undefined_anywhere(%x: f64) -> f64 {\n%y = llvm.fneg %x : f64\nllvm.return %y : f64\n}")
+	var objects [][]byte
+	for _, part := range []*mlir.Module{m.Excerpt(ops[1:]...), callee} {
+		ctx := part.Context()
+		finish, err := part.BeginCompile(mlir.CompileOptions{})
+		must(t, err)
+		ctx.Close()
+		object, err := finish()
+		must(t, err)
+		objects = append(objects, object)
+		panics(t, "finished before", func() { _, _ = finish() })
+	}
+	library, err := mlir.Load(objects...)
+	must(t, err)
+	x := 0.5
+	must(t, library.Call("k", unsafe.Pointer(&x)))
+	equal(t, x, -0.5)
+	must(t, library.Close())
+}
+
 func TestTargetDecidesInstructions(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("the CPUs named are x86")

@@ -9,8 +9,8 @@ import (
 	"github.com/graphfold/graphfold/mlir"
 )
 
-// Kind is that of compiled programs in the store.
-const Kind store.Kind = "program"
+// programs is the kind of compiled programs in the store.
+const programs store.Kind = "program"
 
 // imageFormat is the version of an image's encoding.
 const imageFormat = 1
@@ -50,7 +50,7 @@ func stored(key string, job Job) (code *Code, hit bool, err error) {
 		return code, false, err
 	}
 	key = diskKey(key, t)
-	if data, ok := disk.Get(Kind, key); ok {
+	if data, ok := disk.Get(programs, key); ok {
 		if im := new(image); json.Unmarshal(data, im) == nil && im.Plan != nil {
 			if code, err := im.load(); err == nil {
 				return code, true, nil
@@ -65,7 +65,7 @@ func stored(key string, job Job) (code *Code, hit bool, err error) {
 		return nil, false, err
 	}
 	if data, err := json.Marshal(im); err == nil {
-		_ = disk.Put(Kind, key, data) // a full or read-only disk only costs the next process a compilation
+		_ = disk.Put(programs, key, data) // a full or read-only disk only costs the next process a compilation
 	}
 	return code, false, nil
 }

@@ -69,7 +69,7 @@ func TestTheKeyOnDiskNamesTheCompilerAndTheFeatures(t *testing.T) {
 func TestAnImageThatDoesNotLoadIsReplaced(t *testing.T) {
 	disk := emptyStore(t)
 	for _, data := range []string{"", "{}", `{"plan":{"kernels":["k"]},"objects":["AAAA"]}`, `{"plan":{"kernels":["absent_kernel"]}}`} {
-		if err := disk.Put(Kind, diskKey("sines", host()), []byte(data)); err != nil {
+		if err := disk.Put(programs, diskKey("sines", host()), []byte(data)); err != nil {
 			t.Fatal(err)
 		}
 		expectSines(t, parsed(sines), false)

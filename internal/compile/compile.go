@@ -1,5 +1,5 @@
 // Package compile takes a module through the passes and LLVM to loaded kernels
-// and a plan, caches the result, and shows the program at each stage.
+// and a plan, caches the result in memory and on disk, and shows the program at each stage.
 package compile
 
 import (
