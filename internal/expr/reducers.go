@@ -120,11 +120,6 @@ func onlineSoftmax(messages []Type) (Rules, error) {
 	unless := func(c *chain, score, x *Node) *Node {
 		return c.apply(gftensor.Where, c.apply(gftensor.Equal, score, number(math.Inf(-1))), number(0), x)
 	}
-	// rebased returns the sums of a state, relative to another score.
-	rebased := func(c *chain, state []*Node, top *Node) (weight, weighted *Node) {
-		factor := c.apply(gftensor.Exp, c.apply(gftensor.Sub, state[0], unless(c, top, top)))
-		return c.apply(gftensor.Mul, state[1], factor), c.apply(gftensor.Mul, state[2], factor)
-	}
 	rule := func(body func(c *chain, args []*Node) []Operand) Rule {
 		return func(args []*Node) ([]Operand, error) {
 			var c chain
@@ -139,18 +134,24 @@ func onlineSoftmax(messages []Type) (Rules, error) {
 			return operandsOf(score, constant(Type{Shape: heads, DType: d}, gftensor.Whole(1)), unless(c, score, c.convert(message[1], d)))
 		}),
 		Combine: rule(func(c *chain, pair []*Node) []Operand {
-			top := c.apply(gftensor.Maximum, pair[0], pair[3])
-			leftWeight, left := rebased(c, pair[:3], top)
-			rightWeight, right := rebased(c, pair[3:], top)
-			return operandsOf(top, c.apply(gftensor.Add, leftWeight, rightWeight), c.apply(gftensor.Add, left, right))
+			// Only the state with the lower score needs an exp. The other's factor is 1, or NaN for a score of +inf.
+			top, rises := c.apply(gftensor.Maximum, pair[0], pair[3]), c.apply(gftensor.Less, pair[0], pair[3])
+			base := unless(c, top, top)
+			lower := c.apply(gftensor.Exp, c.apply(gftensor.Sub, c.apply(gftensor.Where, rises, pair[0], pair[3]), base))
+			upper := c.apply(gftensor.Add, c.apply(gftensor.Sub, base, base), number(1))
+			left, right := c.apply(gftensor.Where, rises, lower, upper), c.apply(gftensor.Where, rises, upper, lower)
+			joined := func(i int) *Node {
+				return c.apply(gftensor.Add, c.apply(gftensor.Mul, pair[i], left), c.apply(gftensor.Mul, pair[3+i], right))
+			}
+			return operandsOf(top, joined(1), joined(2))
 		}),
 		Finalize: rule(func(c *chain, state []*Node) []Operand {
 			weight := c.apply(gftensor.Where, c.apply(gftensor.Equal, state[1], number(0)), number(1), state[1])
 			return operandsOf(c.apply(gftensor.Div, state[2], weight))
 		}),
 		share: rule(func(c *chain, pair []*Node) []Operand {
-			weight, weighted := rebased(c, pair[:3], pair[3])
-			return []Operand{Int(0), weight, weighted}
+			factor := c.apply(gftensor.Exp, c.apply(gftensor.Sub, pair[0], unless(c, pair[3], pair[3])))
+			return []Operand{Int(0), c.apply(gftensor.Mul, pair[1], factor), c.apply(gftensor.Mul, pair[2], factor)}
 		}),
 	}, nil
 }

@@ -37,6 +37,14 @@ func (a *abstractor) survey(steps []expr.Step) {
 	}
 }
 
+// multipliesSources reports whether a call has a parameter's product with values of its sources,
+// whose gradient costs less once a source, over the transposed graph, than once an edge.
+func multipliesSources(c *expr.Call) bool {
+	const leastWidth = 16
+	wide := slices.ContainsFunc(c.Src, func(f expr.Field) bool { return f.Row().Shape.Elements() >= leastWidth })
+	return wide && slices.ContainsFunc(c.Message.Steps, func(step expr.Step) bool { return step.Op == gftensor.Matmul && step.Args[1].Tracked() })
+}
+
 // surveyUnder visits steps that a gradient flows through or, if that is nil, only looks for gradients.
 func (a *abstractor) surveyUnder(g *expr.Grad, steps []expr.Step) {
 	for _, step := range steps {
@@ -55,7 +63,7 @@ func (a *abstractor) surveyUnder(g *expr.Grad, steps []expr.Step) {
 		case g == nil:
 		case c != nil:
 			a.storesPerEdge[c] = a.storesPerEdge[c] || g.Checkpoint == gftensor.Save || c.Algebra != nil && c.Algebra.DerivesByScan()
-			if slices.ContainsFunc(c.Src, expr.Field.Tracked) {
+			if slices.ContainsFunc(c.Src, expr.Field.Tracked) || multipliesSources(c) {
 				a.throughSources = append(a.throughSources, c)
 			}
 		case step.Op == gftensor.Gather || step.Op == gftensor.SegmentSum:

@@ -183,7 +183,7 @@ func (f *Fold) dot(sum mlir.Operation) (dot Dot, ok bool) {
 			}
 			dot.Masks = append(dot.Masks, mask)
 		}
-		if f.DependenceOf(v) == OnRow {
+		if f.DependenceOf(v) == OnRow && v.Block() != f.Item {
 			dot.Row = v
 		} else if f.DependenceOf(v) == OnItem {
 			dot.Item = v

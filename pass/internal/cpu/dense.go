@@ -1,18 +1,15 @@
 package cpu
 
 import (
-	"slices"
-
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/bilinear"
-	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 const (
-	// denseVectors of rows go through a shared fold together.
-	denseVectors = 4
+	// denseVectors of rows go through a shared fold together or, if it has no products, as many as leave it in registers.
+	denseVectors, narrowVectors = 8, 2
 	// denseItems go through its products at once.
 	denseItems = 64
 )
@@ -22,14 +19,18 @@ const (
 type dense struct {
 	*folder
 	*bilinear.Fold
-	// rows is the count of lanes, and lanes that of one vector.
-	rows, lanes int64
-	// begins and ends are buffers of each row's bounds.
+	// rows is the count of lanes.
+	rows int64
+	// begins and ends are buffers of each row's bounds, and low and high have those among the current items.
 	begins, ends mlir.Value
-	// start and count are the current items', and low and high each row's bounds among them.
-	start, count, low, high mlir.Value
-	packed                  map[packing]tensor
-	scores                  map[mlir.Operation]tensor
+	low, high    tensor
+	// across has, with a lane for each row, the values of ofRow: those that the fold reads from its row.
+	ofRow  []mlir.Value
+	across map[mlir.Value]tensor
+	// start and count are the current items'.
+	start, count mlir.Value
+	packed       map[packing]tensor
+	scores       map[mlir.Operation]tensor
 }
 
 // lane copies the elements of a value in memory to one lane of a batch's, or back.
@@ -53,7 +54,11 @@ func (e *emitter) batched(t gftensor.Type, values, lanes int64) tensor {
 // denseFold runs a shared fold for the current tile of rows.
 func (t *tiler) denseFold(b std.Builder, op mlir.Operation, found *bilinear.Fold) {
 	outer, i64 := t.Schedule, b.Context().I64()
-	d := &dense{Fold: found, lanes: t.Lanes, rows: min(denseVectors*t.Lanes, 64), packed: map[packing]tensor{}, scores: map[mlir.Operation]tensor{}}
+	d := &dense{folder: &folder{emitter: t.emitter}, Fold: found, rows: min(denseVectors*t.Lanes, 64), packed: map[packing]tensor{}, scores: map[mlir.Operation]tensor{}}
+	products := len(d.Dots)+len(d.Linear) > 0
+	if !products {
+		d.rows = min(narrowVectors*t.Lanes, d.rows)
+	}
 	var ofRow, fixed []mlir.Value
 	for _, v := range reads(op) {
 		if found.DependenceOf(v) == 0 {
@@ -63,6 +68,7 @@ func (t *tiler) denseFold(b std.Builder, op mlir.Operation, found *bilinear.Fold
 		}
 	}
 	across := map[mlir.Value]tensor{}
+	d.ofRow, d.across = ofRow, across
 	for _, v := range ofRow {
 		if across[v] = t.batched(gftensor.Type{DType: gftensor.Int64}, 1, d.rows); v.Type().IsTensor() {
 			across[v] = t.batched(gftensor.TypeOf(v), 1, d.rows)
@@ -85,12 +91,8 @@ func (t *tiler) denseFold(b std.Builder, op mlir.Operation, found *bilinear.Fold
 			}
 		})
 		t.enterRow(b, first, fixed)
-		for _, v := range ofRow {
-			if t.tensors[v] = across[v]; v.Type().IsIndex() {
-				t.indices[v] = consecutive(b, b.Index(0), d.rows, mlir.Value{}).load(b, across[v].tile.(*memory).buffer)
-			}
-		}
-		if t.batch, t.Unroll = d.rows, 1; len(d.Dots)+len(d.Linear) == 0 {
+		d.bind(b, b.Index(0), d.rows)
+		if t.batch, t.Unroll = d.rows, 1; !products {
 			t.Unroll = outer.Unroll
 		}
 		d.folder = t.newFolder(b, op)
@@ -130,9 +132,10 @@ func widened(b std.Builder, extent []mlir.Value, begin, end mlir.Value, none []m
 // take joins up to denseItems items to the state.
 func (d *dense) take(b std.Builder, start, count mlir.Value) {
 	ctx := b.Context()
-	within := func(bounds mlir.Value) mlir.Value {
+	within := func(bounds mlir.Value) tensor {
 		v := b.Sub(b.Load(bounds, b.Index(0), d.rows), b.Widen(b.IndexCast(start, ctx.I64()), d.rows))
-		return b.Op("arith.trunci", std.WithElem(v.Type(), ctx.I32()), b.Min(b.Max(v, b.Like(v, 0)), b.Like(v, denseItems)))
+		v = b.Op("arith.trunci", std.WithElem(v.Type(), ctx.I32()), b.Min(b.Max(v, b.Like(v, 0)), b.Like(v, denseItems)))
+		return d.stage(b, tensor{gftensor.Type{DType: gftensor.Int32}, &uniform{v}})
 	}
 	d.start, d.count, d.low, d.high = start, count, within(d.begins), within(d.ends)
 	finite := d.pack(b)
@@ -143,59 +146,4 @@ func (d *dense) take(b std.Builder, start, count mlir.Value) {
 	}
 	// In a product, an infinite value that a mask leaves out would still meet its 0.
 	b.IfElse(b.Rarely(b.Not(finite)), func(b std.Builder) { d.eachItem(b, nil) }, d.multiplyTerms)
-}
-
-// eachItem does for all rows what products have not. With weigh, it leaves the linear states to that, which gets the place of the item and the mask of its rows.
-func (d *dense) eachItem(b std.Builder, weigh func(b std.Builder, slot, mask mlir.Value)) {
-	needed := d.Needed(weigh != nil)
-	b.Loop(b.Index(0), d.count, 1, func(b std.Builder, slot mlir.Value) {
-		narrow := b.Widen(b.IndexCast(slot, b.Context().I32()), d.rows)
-		mask := b.And(b.LessEqual(d.low, narrow), b.Less(narrow, d.high))
-		d.indices[d.Item.Argument(0)] = single(b.Add(d.start, slot))
-		for _, op := range edit.Body(d.Item) {
-			if needed[op.Result(0)] {
-				d.itemOp(std.On(b.At(op.Location())), op, slot, mask)
-			}
-		}
-		for i, state := range d.state {
-			d.tensors[d.Combine.Argument(i)] = state
-			d.tensors[d.Combine.Argument(len(d.state)+i)] = d.tensors[d.Item.Terminator().Operand(i)]
-		}
-		d.accumulating = true
-		for _, op := range edit.Body(d.Combine) {
-			if needed[op.Result(0)] {
-				d.op(std.On(b.At(op.Location())), op)
-			}
-		}
-		d.accumulating = false
-		if weigh != nil {
-			weigh(b, slot, mask)
-		}
-		var state, next []tensor
-		for i, v := range d.Combine.Terminator().Operands() {
-			if _, linear := d.Linear[i]; !linear || weigh == nil {
-				state, next = append(state, d.state[i]), append(next, masked(b, mask, d.tensors[v], d.state[i]))
-			}
-		}
-		d.commit(b, state, next)
-	})
-}
-
-func (d *dense) itemOp(b std.Builder, op mlir.Operation, slot, mask mlir.Value) {
-	result := op.Result(0)
-	if dot, ok := d.Dots[op]; ok {
-		scores := d.scores[op]
-		score := d.scaled(b, scores.part(b, scores.Shape, scale(b, slot, d.rows)), dot.Masks)
-		d.tensors[result] = d.reshape(b, score, gftensor.TypeOf(result).Shape)
-		return
-	}
-	if d.op(b, op); !result.Type().IsIndex() || d.DependenceOf(result) != bilinear.OnBoth {
-		return
-	}
-	// The number of an edge that a row lacks may be out of range.
-	safe := slices.Clone(d.indices[result].each)
-	for row, number := range safe {
-		safe[row] = b.Select(b.Pick(mask, int64(row)), number, b.Index(0))
-	}
-	d.indices[result] = index{each: safe}
 }

@@ -83,7 +83,7 @@ func (d *dense) multiplyDots(b std.Builder) {
 		t := gftensor.TypeOf(op.Operand(0))
 		count, width := heads(t).Shape.Elements(), t.Shape[len(t.Shape)-1]
 		items, rows := d.packed[packing{d.Dots[op].Item, op.Operand(0).Type()}], d.tensors[d.Dots[op].Row]
-		if _, stored := rows.tile.(*memory); !stored || !slices.Equal(rows.Shape, t.Shape) {
+		if !slices.Equal(rows.Shape, t.Shape) {
 			rows = d.stage(b, tensor{t, &broadcast{rows}})
 		}
 		d.scores[op] = d.batched(heads(t), denseItems+maxGroupRows, d.rows)
@@ -114,14 +114,12 @@ func (e *emitter) scaled(b std.Builder, t tensor, factors []bilinear.Factor) ten
 		case factor.Op == gftensor.Where:
 			operands = []tensor{operands[1], zero, t}
 		}
-		t = tensor{t.Type, &pointwise{op: factor.Op, operands: operands, result: t.DType, location: b.Location()}}
+		t = applied(b, factor.Op, operands...)
 	}
 	return t
 }
 
-func times(b std.Builder, x, y tensor) tensor {
-	return tensor{x.Type, &pointwise{op: gftensor.Mul, operands: []tensor{x, y}, result: x.DType, location: b.Location()}}
-}
+func times(b std.Builder, x, y tensor) tensor { return applied(b, gftensor.Mul, x, y) }
 
 // multiplyTerms updates the linear states by products. Each item's weight takes in the decay of all that follow it.
 func (d *dense) multiplyTerms(b std.Builder) {
@@ -140,17 +138,19 @@ func (d *dense) multiplyTerms(b std.Builder) {
 	of := func(b std.Builder, all tensor, slot mlir.Value) tensor {
 		return all.part(b, all.Shape, scale(b, slot, d.rows))
 	}
-	d.eachItem(b, func(b std.Builder, slot, mask mlir.Value) {
-		var places, values []tensor
+	d.eachItem(b, func(b std.Builder, p pairing) (places, values []tensor) {
 		for _, i := range d.linearStates() {
+			store := func(all tensor, factors []bilinear.Factor, otherwise tensor) {
+				places, values = append(places, p.of(b, all)), append(values, applied(b, gftensor.Where, p.has, d.scaled(b, ones[i], factors), otherwise))
+			}
 			if decay, ok := decays[i]; ok {
-				places, values = append(places, of(b, decay, slot)), append(values, masked(b, mask, d.scaled(b, ones[i], d.Linear[i].Decay), ones[i]))
+				store(decay, d.Linear[i].Decay, ones[i])
 			}
 			for k, term := range d.Linear[i].Terms {
-				places, values = append(places, of(b, weights[i][k], slot)), append(values, masked(b, mask, d.scaled(b, ones[i], term.Factors), zeros[i]))
+				store(weights[i][k], term.Factors, zeros[i])
 			}
 		}
-		d.assign(b, places, values)
+		return places, values
 	})
 	for _, i := range d.linearStates() {
 		state := d.state[i]

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
@@ -20,6 +22,8 @@ type emitter struct {
 	gfkernel.Schedule
 	// entry inserts at the top of the function.
 	entry std.Builder
+	// elementBytes is the size of the elements of which a vector has Lanes.
+	elementBytes int64
 	// batch is how many rows or edges are across the lanes here, or 1.
 	batch int64
 	// newRows, if set, has the lanes of a batch of rows that no earlier batch had.
@@ -53,7 +57,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		tensors: map[mlir.Value]tensor{}, indices: map[mlir.Value]index{}, buffers: map[mlir.Value]mlir.Value{}, aligned: map[mlir.Value]bool{},
 		prefetcher: map[[2]mlir.Value]*folder{}, laneTotals: map[mlir.Value]map[int64]tensor{},
 	}
-	e.shared = bilinear.In(launch)
+	e.shared, e.elementBytes = bilinear.In(launch), gfkernel.ElementBytes(launch)
 	for i, arg := range row.Arguments()[1:] {
 		if arg.Type().IsIndex() {
 			e.indices[arg] = single(args[2+i])
@@ -137,7 +141,8 @@ func (e *emitter) tensorOp(b std.Builder, operation mlir.Operation) tensor {
 	p := gftensor.ParamsOf(operation)
 	switch op.Kind {
 	case gftensor.Pointwise:
-		return tensor{t, &pointwise{op: op, operands: operands, result: t.DType, location: b.Location(), accumulates: e.accumulating}}
+		long := gfkernel.IsLongChain(operation) || slices.ContainsFunc(operands, func(x tensor) bool { return hasLongChain(x) && slices.Equal(x.Shape, t.Shape) })
+		return tensor{t, &pointwise{op: op, operands: operands, result: t.DType, location: b.Location(), accumulates: e.accumulating, longChain: long}}
 	case gftensor.Reduction:
 		if found := e.shared[operation.Parent()]; found != nil && !found.Dots[operation].Row.IsNil() {
 			return e.dotInOrder(b, operation, found.Dots[operation])

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -16,6 +17,8 @@ type memory struct {
 	start mlir.Value
 	// interleaved is how many members of a batch have each element side by side.
 	interleaved int64
+	// window, if set, is how many of those the batch has, from start on.
+	window int64
 	// rows is the row of each member of a batch, or is empty outside one.
 	rows index
 	// streams makes writes skip the caches; they must be aligned to their size.
@@ -62,7 +65,7 @@ func (m *memory) at(p *piece) mlir.Value {
 	case m.rows.each != nil:
 		v = m.rows.read(b, m.buffer, p.shape.Elements(), at)
 	case slices.Equal(offsets, span(0, lanes)):
-		v = b.Load(m.buffer, at, lanes*m.interleaved)
+		v = b.Load(m.buffer, at, lanes*cmp.Or(m.window, m.interleaved))
 	case extent == 1:
 		v = b.Load(m.buffer, at, 1)
 	case extent <= 2*lanes:
@@ -82,7 +85,7 @@ func (m *memory) at(p *piece) mlir.Value {
 func (m *memory) write(p *piece, v mlir.Value) {
 	b := p.b
 	at, offsets := m.address(p)
-	lanes := p.lanes() * m.interleaved
+	lanes := p.lanes() * cmp.Or(m.window, m.interleaved)
 	if m.rows.each != nil { // The schedule has checked that a row is one element.
 		at, lanes = m.rows.each[0], int64(len(m.rows.each))
 	}

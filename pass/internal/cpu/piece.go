@@ -29,6 +29,7 @@ type piece struct {
 	known map[tile]mlir.Value
 	// projections holds the pieces made for operands of other shapes.
 	projections []*piece
+	siblings    *[]*piece
 }
 
 func newPiece(b std.Builder, shape gftensor.Shape, axes []coordinate) *piece {
@@ -60,6 +61,19 @@ func (p *piece) project(shape gftensor.Shape) *piece {
 	}
 	p.projections = append(p.projections, newPiece(p.b, shape, axes))
 	return p.projections[len(p.projections)-1]
+}
+
+// sibling returns the same positions in a shape that differs in axes of one element. All siblings of a shape are one piece, so nothing is computed twice.
+func (p *piece) sibling(shape gftensor.Shape, axes []coordinate) *piece {
+	if p.siblings == nil {
+		p.siblings = &[]*piece{p}
+	}
+	if i := slices.IndexFunc(*p.siblings, func(q *piece) bool { return slices.Equal(shape, q.shape) }); i >= 0 {
+		return (*p.siblings)[i]
+	}
+	q := newPiece(p.b, shape, axes)
+	q.siblings, *p.siblings = p.siblings, append(*p.siblings, q)
+	return q
 }
 
 // linear returns the row-major positions: start, which may be nil, plus a constant for each lane.

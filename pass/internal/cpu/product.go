@@ -17,9 +17,10 @@ const (
 	depthBlock = 256
 	// maxGroupRows is the most rows that share the loads of a panel.
 	maxGroupRows, smallGroupRows = 8, 4
-	// From packedRows rows on, a panel whose block of rhs is larger than packedBytes is copied together first.
-	packedRows  = 16
-	packedBytes = 32 << 10
+	// From packedRows rows on, a block of rhs that is larger than packedBytes is copied together, packedPanels at a time.
+	// So is that of lhs, up to maxPackedRows.
+	packedRows, maxPackedRows = 16, 256
+	packedBytes, packedPanels = 32 << 10, 4
 )
 
 // An extent is a count of up to most: exactly that, unless actual is set.
@@ -39,6 +40,8 @@ func (x extent) value(b std.Builder) mlir.Value {
 // and a group of rows at a time, with that block of the result in registers.
 type product struct {
 	*emitter
+	// Lanes is the length of a vector of its dtype.
+	Lanes       int64
 	rows, depth extent
 	columns     int64
 	// rhs is [depth, columns] and result [rows, columns]. With an actual count
@@ -119,6 +122,7 @@ func (p product) emit(b std.Builder) {
 	if p.rows.most == 0 || p.depth.most == 0 || p.columns == 0 {
 		return
 	}
+	p.Lanes = max(p.emitter.Lanes*p.elementBytes/max(p.lhs.DType.Bytes(), p.elementBytes), 1)
 	p.rhsStride, p.resultStride = cmp.Or(p.rhsStride, p.columns), cmp.Or(p.resultStride, p.columns)
 	_, vectors := p.groupRows()
 	full := slices.Repeat(panel{p.Lanes}, int(vectors))
@@ -136,13 +140,52 @@ func (p product) emit(b std.Builder) {
 	}
 	repeatOver(func(b std.Builder, first mlir.Value) {
 		terms := b.Min(b.Sub(depth, first), b.Index(depthBlock))
-		repeat(b, p.columns/full.width(), func(b std.Builder, i mlir.Value) { p.panel(b, full, scale(b, i, full.width()), first, terms) })
+		lhs, whole, together := p.leftBlock(b, first, terms), p.columns/full.width(), int64(1)
+		if p.packs() {
+			together = packedPanels
+		}
+		run := func(c panel, times, count, from int64) {
+			repeat(b, times, func(b std.Builder, i mlir.Value) {
+				p.panels(b, c, count, lhs, b.Add(scale(b, i, count*c.width()), b.Index(from)), first, terms)
+			})
+		}
+		run(full, whole/together, together, 0)
+		run(full, min(whole%together, 1), whole%together, whole/together*together*full.width())
 		column := p.columns - rest.width()
 		for part := range slices.Chunk(rest, int(vectors)) {
-			p.panel(b, part, b.Index(column), first, terms)
+			run(part, 1, 1, column)
 			column += part.width()
 		}
 	})
+}
+
+// packs reports whether the operands are so large that their blocks are copied together first.
+// Far-apart rows would otherwise fall into few sets of the caches.
+func (p product) packs() bool {
+	_, vectors := p.groupRows()
+	return p.rows.most >= packedRows && p.columns > vectors*p.Lanes && min(p.depth.most, depthBlock)*p.columns*p.rhs.DType.Bytes() > packedBytes
+}
+
+// leftBlock returns a block of terms of every row of lhs.
+func (p product) leftBlock(b std.Builder, first, terms mlir.Value) grid {
+	lhs := gridOf(b, p.lhs, scale(b, first, p.depthStride), p.rowStride)
+	if !p.packs() || p.depthStride != 1 || p.depth.most <= depthBlock || p.rows.most > maxPackedRows {
+		return lhs
+	}
+	packed := grid{start: b.Index(0), stride: depthBlock + cacheLine/p.lhs.DType.Bytes()}
+	packed.buffer = p.allocate(p.lhs.DType, p.rows.most*packed.stride)
+	tail := endOfBatches(b, b.Index(0), terms, p.Lanes)
+	b.Loop(b.Index(0), p.rows.value(b), 1, func(b std.Builder, row mlir.Value) {
+		from, to := b.Add(lhs.start, scale(b, row, lhs.stride)), scale(b, row, packed.stride)
+		move := func(begin, end mlir.Value, lanes int64) {
+			b.Loop(begin, end, lanes, func(b std.Builder, k mlir.Value) {
+				b.Store(b.Load(lhs.buffer, b.Add(from, k), lanes), packed.buffer, b.Add(to, k))
+			})
+		}
+		move(b.Index(0), tail, p.Lanes)
+		move(tail, terms, 1)
+	})
+	return packed
 }
 
 // A grid is elements in a buffer, with a distance between its rows.
@@ -164,53 +207,64 @@ func (g grid) each(b std.Builder, row mlir.Value, c panel, visit func(j int, at 
 	}
 }
 
-// panel computes some columns of every row, from a block of terms.
-func (p product) panel(b std.Builder, c panel, column, first, terms mlir.Value) {
-	rhs, block := gridOf(b, p.rhs, b.Add(scale(b, first, p.rhsStride), column), p.rhsStride), min(p.depth.most, depthBlock)
-	if p.rows.most >= packedRows && p.columns > c.width() && block*p.columns*p.rhs.DType.Bytes() > packedBytes {
-		packed := grid{p.allocate(p.rhs.DType, block*c.width()), b.Index(0), c.width()}
+// panels computes some consecutive panels of every row, from a block of terms.
+func (p product) panels(b std.Builder, c panel, count int64, lhs grid, column, first, terms mlir.Value) {
+	rhs, apart := gridOf(b, p.rhs, b.Add(scale(b, first, p.rhsStride), column), p.rhsStride), c.width()
+	if p.packs() {
+		apart = (min(p.depth.most, depthBlock) + 1) * c.width()
+		packed := grid{p.allocate(p.rhs.DType, count*apart), b.Index(0), c.width()}
 		b.Loop(b.Index(0), terms, 1, func(b std.Builder, k mlir.Value) {
-			row := make([]mlir.Value, len(c))
-			rhs.each(b, k, c, func(j int, at mlir.Value) { row[j] = b.Load(rhs.buffer, at, c[j]) })
-			packed.each(b, k, c, func(j int, at mlir.Value) { b.Store(row[j], packed.buffer, at) })
+			for i := range count {
+				row := make([]mlir.Value, len(c))
+				rhs.moved(b, b.Index(i*c.width())).each(b, k, c, func(j int, at mlir.Value) { row[j] = b.Load(rhs.buffer, at, c[j]) })
+				packed.moved(b, b.Index(i*apart)).each(b, k, c, func(j int, at mlir.Value) { b.Store(row[j], packed.buffer, at) })
+			}
 		})
 		rhs = packed
 	}
-	lhs, result := gridOf(b, p.lhs, scale(b, first, p.depthStride), p.rowStride), gridOf(b, p.result, column, p.resultStride)
+	repeat(b, count, func(b std.Builder, i mlir.Value) {
+		p.panel(b, c, lhs, rhs.moved(b, scale(b, i, apart)), gridOf(b, p.result, b.Add(column, scale(b, i, c.width())), p.resultStride), terms)
+	})
+}
+
+func (g grid) moved(b std.Builder, by mlir.Value) grid {
+	return grid{g.buffer, b.Add(g.start, by), g.stride}
+}
+
+// panel takes the rows in whole groups. If their count is not known, the last take small groups, in which a row past the end repeats the last.
+func (p product) panel(b std.Builder, c panel, lhs, rhs, result grid, terms mlir.Value) {
 	rows, _ := p.groupRows()
-	if p.rows.actual.IsNil() {
-		left := p.rows.most % rows
-		end := b.Index(p.rows.most - left)
-		b.Loop(b.Index(0), end, rows, func(b std.Builder, row mlir.Value) { p.group(b, c, lhs, rhs, result, row, rows, terms) })
-		if left > 0 {
-			p.group(b, c, lhs, rhs, result, end, left, terms)
-		}
-		return
+	groups := func(begin, end mlir.Value, rows int64, last mlir.Value) {
+		b.Loop(begin, end, rows, func(b std.Builder, row mlir.Value) { p.group(b, c, lhs, rhs, result, row, rows, last, terms) })
 	}
-	// The last rows take a smaller group if they fit in it.
-	smaller := int64(0)
-	if rows > smallGroupRows {
-		smaller = smallGroupRows
-	}
-	end := b.For(b.Index(0), b.Sub(p.rows.actual, b.Index(smaller)), b.Index(rows), []mlir.Value{b.Index(0)}, func(b std.Builder, row mlir.Value, _ []mlir.Value) []mlir.Value {
-		p.group(b, c, lhs, rhs, result, row, rows, terms)
-		return []mlir.Value{b.Add(row, b.Index(rows))}
-	})[0]
-	if smaller > 0 {
-		b.If(b.Less(end, p.rows.actual), func(b std.Builder) { p.group(b, c, lhs, rhs, result, end, smaller, terms) })
+	all := p.rows.value(b)
+	end := b.Mul(b.Op("arith.divui", all.Type(), all, b.Index(rows)), b.Index(rows))
+	groups(b.Index(0), end, rows, mlir.Value{})
+	if left := p.rows.most % rows; !p.rows.actual.IsNil() {
+		groups(end, all, min(rows, smallGroupRows), b.Sub(all, b.Index(1)))
+	} else if left > 0 {
+		groups(end, all, left, mlir.Value{})
 	}
 }
 
-func (p product) group(b std.Builder, c panel, lhs, rhs, result grid, first mlir.Value, rows int64, terms mlir.Value) {
+func (p product) group(b std.Builder, c panel, lhs, rhs, result grid, first mlir.Value, rows int64, last, terms mlir.Value) {
 	var starts, zeros []mlir.Value
+	lhs, result = lhs.moved(b, scale(b, first, lhs.stride)), result.moved(b, scale(b, first, result.stride))
 	for i := range rows {
-		row := b.Add(first, b.Index(i))
-		if !p.rows.actual.IsNil() { // A row past the end repeats the last.
-			row = b.Min(row, b.Sub(p.rows.actual, b.Index(1)))
+		row := b.Index(i)
+		if !last.IsNil() {
+			row = b.Min(row, b.Sub(last, first))
 		}
 		starts = append(starts, b.Add(lhs.start, scale(b, row, lhs.stride)))
 		for _, lanes := range c {
 			zeros = append(zeros, b.Widen(literal(b, p.lhs.DType, gftensor.Literal{}), lanes))
+		}
+		if p.adds && p.packs() {
+			result.each(b, row, c, func(j int, at mlir.Value) {
+				if c[:j].width()*p.result.DType.Bytes()%cacheLine == 0 {
+					b.Prefetch(result.buffer, at)
+				}
+			})
 		}
 	}
 	sums := b.For(b.Index(0), terms, b.Index(1), zeros, func(b std.Builder, k mlir.Value, sums []mlir.Value) []mlir.Value {
@@ -229,7 +283,7 @@ func (p product) group(b std.Builder, c panel, lhs, rhs, result grid, first mlir
 		return next
 	})
 	for i := range starts {
-		result.each(b, b.Add(first, b.Index(int64(i))), c, func(j int, at mlir.Value) {
+		result.each(b, b.Index(int64(i)), c, func(j int, at mlir.Value) {
 			total := sums[i*len(c)+j]
 			if p.adds {
 				total = b.Add(b.Load(result.buffer, at, c[j]), gftensor.Cast.Lower(b, []mlir.Value{total}, p.result.DType))

@@ -88,7 +88,11 @@ func (e *emitter) assign(b std.Builder, places, values []tensor) {
 		if slices.ContainsFunc(places[:i], sameShape) {
 			continue
 		}
-		forEach(b, leader.Shape, e.width(), e.Unroll, func(p *piece) {
+		width, unroll := e.width(), e.Unroll
+		if e.batch == 1 && slices.ContainsFunc(values, func(t tensor) bool { return sameShape(t) && hasLongChain(t) }) {
+			width, unroll = interleaved*width, max(unroll/interleaved, 1)
+		}
+		forEach(b, leader.Shape, width, unroll, func(p *piece) {
 			computed := make([]mlir.Value, len(places))
 			for k, place := range places {
 				if sameShape(place) {

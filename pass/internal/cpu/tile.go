@@ -6,6 +6,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // A tile gives the elements of a tensor at a piece of the tensor's shape: a
@@ -75,6 +76,16 @@ type pointwise struct {
 	// accumulates lets an addition take in a product without rounding it. No other
 	// does, so a value has the same bits in every kernel that computes it.
 	accumulates bool
+	// longChain says that it, or an operand, is a function of many steps that each wait for the last.
+	longChain bool
+}
+
+// interleaved vectors go through a long chain side by side. A CPU looks too few instructions ahead to overlap them itself.
+const interleaved = 4
+
+func hasLongChain(t tensor) bool {
+	computed, ok := t.tile.(*pointwise)
+	return ok && computed.longChain
 }
 
 func (t *pointwise) at(p *piece) mlir.Value {
@@ -97,8 +108,16 @@ func masked(b std.Builder, mask mlir.Value, chosen, other tensor) tensor {
 	if mask.IsNil() {
 		return chosen
 	}
-	operands := []tensor{{gftensor.Type{DType: gftensor.Bool}, &uniform{mask}}, chosen, other}
-	return tensor{other.Type, &pointwise{op: gftensor.Where, operands: operands, result: other.DType, location: b.Location()}}
+	return applied(b, gftensor.Where, tensor{gftensor.Type{DType: gftensor.Bool}, &uniform{mask}}, chosen, other)
+}
+
+// applied returns a pointwise op of operands that suit it.
+func applied(b std.Builder, op *gftensor.Op, operands ...tensor) tensor {
+	t, err := op.Infer(edit.Map(operands, func(x tensor) gftensor.Type { return x.Type }), gftensor.Params{})
+	if err != nil {
+		panic(err)
+	}
+	return tensor{t, &pointwise{op: op, operands: operands, result: t.DType, location: b.Location(), longChain: slices.ContainsFunc(operands, hasLongChain)}}
 }
 
 func isProduct(t tensor) bool {

@@ -48,7 +48,7 @@ func (e *emitter) tiles(b std.Builder, l *loop, f *folder, begin, end mlir.Value
 func (t *tiler) storage(v mlir.Value) tensor {
 	if _, ok := t.stored[v]; !ok {
 		one := gftensor.TypeOf(v)
-		buffer := t.allocate(one.DType, (t.Tile+maxGroupRows)*one.Shape.Elements()+t.Lanes)
+		buffer := t.allocate(one.DType, (t.Tile+maxGroupRows)*one.Shape.Elements()+interleaved*t.Lanes)
 		t.stored[v] = tensor{one, &memory{buffer: buffer, dtype: one.DType, interleaved: 1}}
 	}
 	return t.stored[v]
@@ -160,8 +160,12 @@ func (t *tiler) tileOp(b std.Builder, op mlir.Operation) {
 		t.multiply(b, vectors(), x[0], t.inMemory(b, t.tensors[op.Operand(1)]), t.storage(op.Result(0)))
 	default:
 		from, to := x[0].tile.(*memory).buffer, t.storage(op.Result(0)).tile.(*memory).buffer
-		b.Loop(b.Index(0), scale(b, t.count, x[0].Shape.Elements()), t.Lanes, func(b std.Builder, at mlir.Value) {
-			b.Store(entry.Lower(b, []mlir.Value{b.Load(from, at, t.Lanes)}, x[0].DType), to, at)
+		lanes := t.Lanes * interleaved
+		if x[0].Shape.Elements() == 1 { // A usual row has few vectors' worth of edges.
+			lanes /= 2
+		}
+		b.Loop(b.Index(0), scale(b, t.count, x[0].Shape.Elements()), lanes, func(b std.Builder, at mlir.Value) {
+			b.Store(entry.Lower(b, []mlir.Value{b.Load(from, at, lanes)}, x[0].DType), to, at)
 		})
 	}
 }

@@ -25,6 +25,28 @@ func (e *emitter) viewOf(b std.Builder, input tensor, t gftensor.Type, move func
 	return tensor{t, &view{input, move}}
 }
 
+func withoutUnitAxes(shape gftensor.Shape) gftensor.Shape {
+	return slices.DeleteFunc(slices.Clone(shape), func(size int64) bool { return size == 1 })
+}
+
+func differInUnitAxes(x, y gftensor.Shape) bool {
+	return slices.Equal(withoutUnitAxes(x), withoutUnitAxes(y))
+}
+
+// squeezed returns a tensor in a shape that differs in axes of one element, without storing it.
+func squeezed(t tensor, shape gftensor.Shape) tensor {
+	return tensor{gftensor.Type{Shape: shape, DType: t.DType}, &view{t, func(p *piece) *piece {
+		moved, next := slices.Repeat([]coordinate{origin}, len(t.Shape)), 0
+		for axis, size := range t.Shape {
+			if size != 1 {
+				next += slices.IndexFunc(shape[next:], func(size int64) bool { return size != 1 })
+				moved[axis], next = p.axes[next], next+1
+			}
+		}
+		return p.sibling(t.Shape, moved)
+	}}}
+}
+
 // transposed returns the move from a transpose's result to its input.
 func transposed(input gftensor.Shape, axes []int64) func(*piece) *piece {
 	return func(p *piece) *piece {

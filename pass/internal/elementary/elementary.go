@@ -159,7 +159,21 @@ func (e expander) expm1(x value) value {
 	return e.Select(e.Less(e.Abs(x), e.number(0x1p-60)), x, e.Add(half, half))
 }
 
+// In float32, tanh(x) is x P(x²) / Q(x²) within 3 units in the last place: a minimax fit for squares up to tanhSquares.
+// From there on the quotient is held, so the product soon passes 1.
+var (
+	tanhP = []float64{1, 0.13439214, 0.0035651638, 2.1780454e-05, 1.5050269e-08}
+	tanhQ = []float64{1, 0.46772543, 0.026140394, 0.00034004412, 8.4537567e-07}
+)
+
+const tanhSquares = 66
+
 func (e expander) tanh(x value) value {
+	if e.width == 32 {
+		square := e.Mul(x, x)
+		square = e.Select(e.Less(square, e.number(tanhSquares)), square, e.number(tanhSquares))
+		return e.clamp(e.Div(e.Mul(x, e.polynomial(square, tanhP)), e.polynomial(square, tanhQ)), -1, 1)
+	}
 	y := e.Mul(e.Abs(x), e.number(-2))
 	p, scale := e.splitExp(e.Select(e.Less(y, e.number(-40)), e.number(-40), y), 0)
 	t := e.MulAdd(scale, p, e.Sub(scale, e.number(1))) // expm1(-2|x|)

@@ -64,6 +64,8 @@ const (
 	// A tile has up to maxTile items, and up to tileElements of its widest value.
 	minTile, maxTile = 8, 64
 	tileElements     = 1 << 18
+	// A matrix of uncachedElements is fetched anew for each tile of rows, which is then twice as long.
+	uncachedElements = 1 << 17
 )
 
 // A profile is what a schedule is chosen from.
@@ -72,7 +74,6 @@ type profile struct {
 	widest       int64 // the most elements of any value
 	widestInLoop int64
 	widestVaried int64 // the same for a value that is no parameter
-	elementBytes int64 // of the narrowest number that has most elements
 	instructions int64 // for one element of every wide value
 	rowWork      int64
 	itemWork     int64
@@ -81,7 +82,7 @@ type profile struct {
 }
 
 func profileOf(launch mlir.Operation) profile {
-	p := profile{elementBytes: 8, gathered: map[mlir.Value]int64{}}
+	p := profile{gathered: map[mlir.Value]int64{}}
 	launch.Walk(func(op mlir.Operation) {
 		if gfkernel.IsLoop(op) {
 			p.loops = append(p.loops, op)
@@ -104,9 +105,6 @@ func profileOf(launch mlir.Operation) profile {
 		}
 		if p.widest = max(p.widest, elements); elements > narrowElements {
 			p.instructions += cost
-		}
-		if t.DType.Bytes() <= 4 && t.DType != gftensor.Bool {
-			p.elementBytes = 4
 		}
 		if !gfkernel.IsLoop(op.Parent()) {
 			p.rowWork += work
@@ -140,7 +138,7 @@ func selectSchedule(launch mlir.Operation, vectorBits int64) (s gfkernel.Schedul
 
 // chooseSchedule returns a schedule and its reasons. Each choice follows those before it, forced or not.
 func chooseSchedule(launch mlir.Operation, p profile, forced gfkernel.Forced, vectorBits int64) (gfkernel.Schedule, string) {
-	s := gfkernel.Schedule{Lanes: vectorBits / 8 / p.elementBytes, Stream: streamBytes}
+	s := gfkernel.Schedule{Lanes: vectorBits / 8 / gfkernel.ElementBytes(launch), Stream: streamBytes}
 	// Half of the registers may hold one value: AVX-512 has 32, the others 16.
 	s.Unroll = min(max(vectorBits/32, 8), max(unrolledInstructions/max(p.instructions, 1), 1))
 	lanes, reason := s.Lanes, chooseAxis(launch, p, &s)
@@ -190,6 +188,9 @@ func chooseAxis(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 		s.Axis = gfkernel.Features
 		return "rows share their sources, so in the loop over those a tile of rows runs across the lanes, and its dots and weighted sums are matrix products"
 	case len(p.loops) == 0 && p.widest <= narrowElements && legal(gfkernel.Rows):
+		if len(edit.All(launch, gfkernel.IsLongChain)) > 0 {
+			s.Lanes *= 4 // The steps of several vectors then overlap.
+		}
 		return "a row is too narrow to fill a vector, so rows run across the lanes"
 	case len(edit.All(launch, gfkernel.LoadClass.Is)) > 0 && p.widestVaried <= narrowElements && legal(gfkernel.Rows):
 		if p.itemWork <= cheapItem {
@@ -220,7 +221,11 @@ func chooseTile(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 			gaining = append(gaining, op)
 		}
 	})
-	tile := min(tileElements/max(p.widestVaried, 1), maxTile) / minTile * minTile
+	most := int64(maxTile)
+	if len(p.loops) == 0 && p.widest >= uncachedElements {
+		most *= 2
+	}
+	tile := min(tileElements/max(p.widestVaried, 1), most) / minTile * minTile
 	if len(gaining) == 0 || tile == 0 {
 		return ""
 	}
