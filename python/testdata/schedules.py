@@ -28,8 +28,8 @@ def values() -> None:
     raises(ValueError, "tile is 257", lambda: s.replace(tile=257))
     raises(ValueError, "prefetch is -1", lambda: gf.Schedule(prefetch=-1))
     raises(ValueError, "does not fit", lambda: gf.Schedule(stream=2**70))
-    for axis in ("", "columns"):
-        raises(ValueError, "features, edges or rows", lambda: gf.Schedule(axis=axis))
+    raises(ValueError, "features, edges or rows", lambda: gf.Schedule(axis=""))
+    raises(ValueError, "features, edges or rows", lambda: gf.Schedule(axis="columns"))
     raises(TypeError, "unroll must be an int", lambda: s.replace(unroll=2.0))
     raises(TypeError, "tiles", lambda: s.replace(tiles=8))
 
@@ -44,7 +44,8 @@ def forcing() -> None:
 
     pull.schedule = gf.Schedule(axis="features", prefetch=3)
     near(pull(graph=graph, src={"x": x}), sums)
-    equal((pull.last_schedule.axis, pull.last_schedule.prefetch, pull.last_schedule.block), ("features", 3, usual.block))
+    ran = pull.last_schedule
+    equal((ran.axis, ran.prefetch, ran.block), ("features", 3, usual.block))
     assert "forced schedule: axis=features prefetch=3" in pull.explain(), pull.explain()
     near(pull.messages(graph=graph, src={"x": x}), [1.0, 4.0, 2.0, 1.0, 2.0])
     equal(pull.last_schedule.prefetch, 3)

@@ -68,12 +68,11 @@ func forceSchedule(launch mlir.Operation, forced gfkernel.Forced, vectorBits int
 	if n := instructions(launch, s, vectorBits); n > limit {
 		return s, "", fmt.Errorf("its code would take about %d instructions, and the limit is %d; use fewer lanes or less unrolling", n, limit)
 	}
-	together := s.Tile
-	if s.Axis != gfkernel.Features {
-		together = max(together, s.Lanes)
-	}
-	if together > 1 && together*p.widestVaried > maxForcedElements {
-		return s, "", fmt.Errorf("%d values of %d elements at once are more than the limit of %d elements", together, p.widestVaried, maxForcedElements)
+	batched := map[gfkernel.Axis]int64{gfkernel.Edges: p.widestInLoop, gfkernel.Rows: p.widestVaried}[s.Axis]
+	for _, at := range []struct{ count, elements int64 }{{s.Tile, p.widestVaried}, {s.Lanes, batched}} {
+		if at.count > 1 && at.count*at.elements > maxForcedElements {
+			return s, "", fmt.Errorf("%d values of %d elements at once are more than the limit of %d elements", at.count, at.elements, maxForcedElements)
+		}
 	}
 	return s, fmt.Sprintf("the kernel's schedule sets %s; %s", forced, reason), nil
 }
