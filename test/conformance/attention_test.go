@@ -202,3 +202,11 @@ func TestAttentionIsProductsWithTheSameBitsOnAnyThreads(t *testing.T) {
 		t.Errorf("attention does not run as products:\n%s", &explained)
 	}
 }
+
+// A product would multiply the two divisors first, and that overflows.
+func TestFactorsThatOverflowOnlyTogether(t *testing.T) {
+	t.Parallel()
+	s := pairwise(must(fold.Dense(3, 3)), fold.Float32, 0, nil, nil, []int{9}, fold.Sum(), func(q, _, v tensor) []tensor { return []tensor{v.Div(q).Div(q)} })
+	s.at[0], s.at[2] = data(s.at[0].Mul(1e-20)), data(s.at[2].Mul(1e-30))
+	s.check(t, native)
+}

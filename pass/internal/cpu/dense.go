@@ -138,12 +138,10 @@ func (d *dense) take(b std.Builder, start, count mlir.Value) {
 		return d.stage(b, tensor{gftensor.Type{DType: gftensor.Int32}, &uniform{v}})
 	}
 	d.start, d.count, d.low, d.high = start, count, within(d.begins), within(d.ends)
-	finite := d.pack(b)
-	d.multiplyDots(b)
-	if len(d.Linear) == 0 {
+	total := d.pack(b)
+	if d.multiplyDots(b); len(d.Linear) > 0 {
+		d.multiplyTerms(b, total)
+	} else {
 		d.eachItem(b, nil)
-		return
 	}
-	// In a product, an infinite value that a mask leaves out would still meet its 0.
-	b.IfElse(b.Rarely(b.Not(finite)), func(b std.Builder) { d.eachItem(b, nil) }, d.multiplyTerms)
 }

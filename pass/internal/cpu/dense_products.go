@@ -2,7 +2,6 @@ package cpu
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -32,8 +31,8 @@ func (d *dense) dotOps() []mlir.Operation {
 
 func (d *dense) linearStates() []int { return slices.Sorted(maps.Keys(d.Linear)) }
 
-// pack computes the values that products take of each item, and returns whether those of the linear states are finite.
-func (d *dense) pack(b std.Builder) (finite mlir.Value) {
+// pack computes the values that products take of each item, and returns the sum of those of the linear states.
+func (d *dense) pack(b std.Builder) mlir.Value {
 	var all, added []packing
 	for _, op := range d.dotOps() {
 		all = append(all, packing{d.Dots[op].Item, op.Operand(0).Type()})
@@ -44,7 +43,7 @@ func (d *dense) pack(b std.Builder) (finite mlir.Value) {
 		}
 	}
 	if all = append(all, added...); len(all) == 0 {
-		return finite
+		return mlir.Value{}
 	}
 	ops, _ := edit.Live(edit.Body(d.Item), edit.Map(all, func(p packing) mlir.Value { return p.value }))
 	inside, zero := d.Schedule, literal(b, gftensor.Float64, gftensor.Literal{})
@@ -63,15 +62,13 @@ func (d *dense) pack(b std.Builder) (finite mlir.Value) {
 			d.packed[p] = tensor{t, &memory{buffer: buffer, dtype: t.DType, interleaved: 1}}
 			place := tensor{t, &memory{buffer: buffer, dtype: t.DType, start: scale(b, slot, packedStride(t)), interleaved: 1}}
 			if d.copy(b, place, d.tensors[p.value]); slices.Contains(added, p) {
-				flat := d.reshape(b, place, gftensor.Shape{t.Shape.Elements()})
-				whole := d.reduce(b, gftensor.ReduceSum, flat, []int64{0}, gftensor.Type{DType: t.DType})
-				total = []mlir.Value{b.Add(total[0], only(b, cast(b, whole, gftensor.Float64)))}
+				total = []mlir.Value{b.Add(total[0], d.sumOf(b, place, t.Shape.Elements()))}
 			}
 		}
 		return total
 	})[0]
 	d.batch, d.Schedule = d.rows, inside
-	return b.Less(b.Abs(total), b.Like(total, math.Inf(1)))
+	return total
 }
 
 // from returns the elements of a tensor in memory from a position on.
@@ -120,64 +117,6 @@ func (e *emitter) scaled(b std.Builder, t tensor, factors []bilinear.Factor) ten
 }
 
 func times(b std.Builder, x, y tensor) tensor { return applied(b, gftensor.Mul, x, y) }
-
-// multiplyTerms updates the linear states by products. Each item's weight takes in the decay of all that follow it.
-func (d *dense) multiplyTerms(b std.Builder) {
-	decays, weights := map[int]tensor{}, map[int][]tensor{}
-	number := func(t gftensor.Type, x float64) tensor {
-		return tensor{t, &uniform{literal(b, t.DType, gftensor.Literal{Float: x})}}
-	}
-	zeros, ones := map[int]tensor{}, map[int]tensor{}
-	for _, i := range d.linearStates() {
-		t := heads(d.state[i].Type)
-		if zeros[i], ones[i] = number(t, 0), number(t, 1); len(d.Linear[i].Decay) > 0 {
-			decays[i] = d.batched(t, denseItems, d.rows)
-		}
-		weights[i] = edit.Map(d.Linear[i].Terms, func(bilinear.Term) tensor { return d.batched(t, denseItems, d.rows) })
-	}
-	of := func(b std.Builder, all tensor, slot mlir.Value) tensor {
-		return all.part(b, all.Shape, scale(b, slot, d.rows))
-	}
-	d.eachItem(b, func(b std.Builder, p pairing) (places, values []tensor) {
-		for _, i := range d.linearStates() {
-			store := func(all tensor, factors []bilinear.Factor, otherwise tensor) {
-				places, values = append(places, p.of(b, all)), append(values, applied(b, gftensor.Where, p.has, d.scaled(b, ones[i], factors), otherwise))
-			}
-			if decay, ok := decays[i]; ok {
-				store(decay, d.Linear[i].Decay, ones[i])
-			}
-			for k, term := range d.Linear[i].Terms {
-				store(weights[i][k], term.Factors, zeros[i])
-			}
-		}
-		return places, values
-	})
-	for _, i := range d.linearStates() {
-		state := d.state[i]
-		if decay, ok := decays[i]; ok {
-			later := d.stage(b, ones[i])
-			b.Loop(b.Index(0), d.count, 1, func(b std.Builder, n mlir.Value) {
-				slot := b.Sub(d.count, b.Add(n, b.Index(1)))
-				places := edit.Map(weights[i], func(all tensor) tensor { return of(b, all, slot) })
-				values := edit.Map(places, func(weight tensor) tensor { return times(b, weight, later) })
-				d.assign(b, append(places, later), append(values, times(b, later, of(b, decay, slot))))
-			})
-			d.copy(b, state, times(b, state, later))
-		}
-		count, width := heads(state.Type).Shape.Elements(), state.Shape[len(state.Shape)-1]
-		for k, term := range d.Linear[i].Terms {
-			items := d.packed[packing{term.Wide, d.Combine.Argument(i).Type()}]
-			repeat(b, count, func(b std.Builder, head mlir.Value) {
-				product{
-					emitter: d.emitter, rows: extent{most: width}, depth: extent{denseItems, d.count}, columns: d.rows, adds: true,
-					lhs: items.from(b, scale(b, head, width)), rowStride: 1, depthStride: packedStride(state.Type),
-					rhs: weights[i][k].from(b, scale(b, head, d.rows)), rhsStride: count * d.rows,
-					result: state.from(b, scale(b, head, width*d.rows)), resultStride: d.rows,
-				}.emit(b)
-			})
-		}
-	}
-}
 
 // dotInOrder computes a dot for one row and one item, to the bits that a product of many would give.
 func (e *emitter) dotInOrder(b std.Builder, op mlir.Operation, dot bilinear.Dot) tensor {

@@ -106,9 +106,10 @@ func hasSourceWork(apply mlir.Operation) bool {
 func (f *edgeFunction) forEachSource(b mlir.Builder, ops []mlir.Operation, values []mlir.Value) []mlir.Value {
 	s, mapping := sketch.New(b), map[mlir.Value]mlir.Value{}
 	for _, in := range f.Inputs {
-		if in.Role == sketch.Src {
+		switch in.Role {
+		case sketch.Src:
 			mapping[in.Arg] = s.Arg(sketch.Fields, in.Whole)
-		} else if in.Role == sketch.Params {
+		case sketch.Params:
 			mapping[in.Arg] = s.Arg(sketch.Params, in.Whole)
 		}
 	}
