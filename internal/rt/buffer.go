@@ -20,6 +20,8 @@ type Buffer struct {
 	data   []byte
 	lease  *lease
 	inline [1]uint64
+	// users belongs to the run that allocated the buffer.
+	users int
 }
 
 // Alloc returns a buffer of the given size, with arbitrary contents.
@@ -71,6 +73,9 @@ func View[T Element](b *Buffer) []T {
 
 // Size returns the length of b in bytes.
 func (b *Buffer) Size() int64 { return int64(len(b.data)) }
+
+// Truncate shortens b to its first bytes. Its memory stays as large.
+func (b *Buffer) Truncate(size int64) { b.data = b.data[:size:len(b.data)] }
 
 // Free gives the memory back now. Nothing may use b or its views afterwards.
 func (b *Buffer) Free() {

@@ -39,6 +39,8 @@ type pool struct {
 	lentBytes int64
 	// survivors is lentBytes at its lowest since the last collection.
 	survivors int64
+	// peak is the most that was mapped at once.
+	peak int64
 }
 
 var buffers = pool{leases: map[*lease]struct{}{}}
@@ -71,7 +73,7 @@ func (p *pool) lend(b *Buffer, size int64) error {
 		found, ok = p.reuse(capacity)
 	}
 	if !ok {
-		p.trim(p.slack())
+		p.trim(p.allowance(capacity))
 		var err error
 		if found, err = mapBlock(capacity); err != nil {
 			p.collect()
@@ -84,6 +86,7 @@ func (p *pool) lend(b *Buffer, size int64) error {
 	b.data, b.lease = found.data[:size], &lease{found, weak.Make(b)}
 	p.leases[b.lease] = struct{}{}
 	p.lentBytes += capacity
+	p.peak = max(p.peak, p.lentBytes+p.idleBytes)
 	runtime.AddCleanup(b, p.takeBack, b.lease)
 	return nil
 }
@@ -94,7 +97,7 @@ func (p *pool) takeBack(l *lease) {
 	defer p.mu.Unlock()
 	if _, ok := p.leases[l]; ok {
 		p.end(l)
-		p.trim(max(p.slack(), 2*int64(len(l.data))))
+		p.trim(max(p.allowance(0), 2*int64(len(l.data))))
 	}
 }
 
@@ -120,10 +123,18 @@ func (p *pool) reuse(capacity int64) (block, bool) {
 
 func (p *pool) slack() int64 { return max(slackBytes, p.survivors/4) }
 
+// allowance returns the idle bytes to keep beside some that are about to be lent. Keeping what was
+// once mapped raises no peak, and spares a computation that repeats the faults of its pages.
+func (p *pool) allowance(wanted int64) int64 {
+	return max(p.slack(), min(p.peak-p.lentBytes-wanted, 4*slackBytes))
+}
+
 // collectionPays weighs what may be dead against the work of marking the Go heap.
 func (p *pool) collectionPays(wanted int64) bool {
 	growth := p.lentBytes + wanted - p.survivors
-	if growth <= p.slack() {
+	// The survivors may be a computation's temporaries that have died since, so a large pool looks sooner.
+	large := p.lentBytes > 2*slackBytes && (wanted > p.slack()/4 || growth > p.slack()/2)
+	if growth <= p.slack() && !large {
 		return false
 	}
 	scannable := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
@@ -169,7 +180,10 @@ func mapBlock(capacity int64) (block, error) {
 	var skip int64
 	if padding > 0 {
 		skip = int64(-uintptr(unsafe.Pointer(&mapping[0])) % hugePage)
-		_ = unix.Madvise(mapping, unix.MADV_HUGEPAGE) // Only a hint.
+		// A last huge page that would be mostly empty is made of small ones. Both calls are only hints.
+		end := skip + (capacity+hugePage/2)/hugePage*hugePage
+		_ = unix.Madvise(mapping[:end], unix.MADV_HUGEPAGE)
+		_ = unix.Madvise(mapping[end:], unix.MADV_NOHUGEPAGE)
 	}
 	return block{mapping, mapping[skip : skip+capacity]}, nil
 }

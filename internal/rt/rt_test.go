@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"testing"
 )
@@ -109,5 +110,30 @@ func TestLaunchRefusesABufferOfTheWrongSize(t *testing.T) {
 	_, err := (&Executable{Plan: plan}).Run(context.Background(), []Value{{Buffer: b, Size: 4}}, 1)
 	if want := "kernel k expects 4 elements of 4 bytes in operand 0, which has 12 bytes"; err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestARepeatedComputationFindsItsBlocksAgain(t *testing.T) {
+	p := pool{leases: map[*lease]struct{}{}}
+	defer p.trim(0)
+	addresses := func() (found []uint64) {
+		temporaries := make([]*Buffer, 4)
+		for i := range temporaries {
+			temporaries[i] = new(Buffer)
+			if err := p.lend(temporaries[i], int64(i+3)*slackBytes/8); err != nil {
+				t.Fatal(err)
+			}
+			found = append(found, temporaries[i].address())
+		}
+		for _, b := range temporaries {
+			p.takeBack(b.lease)
+		}
+		if len(p.idle) != len(temporaries) {
+			t.Errorf("%d of %d blocks were kept", len(p.idle), len(temporaries))
+		}
+		return found
+	}
+	if first, second := addresses(), addresses(); !slices.Equal(first, second) {
+		t.Errorf("the blocks were at %x, and then at %x", first, second)
 	}
 }
