@@ -21,7 +21,10 @@ func flatten(tensors []*Tensor) (nodes []*expr.Node, l layout, err error) {
 		if err := t.Err(); err != nil {
 			return nil, nil, err
 		}
-		nodes, l = append(nodes, t.nodes()...), append(l, t.imag != nil)
+		if nodes = append(nodes, t.node); t.imag != nil {
+			nodes = append(nodes, t.imag)
+		}
+		l = append(l, t.imag != nil)
 	}
 	return nodes, l, nil
 }

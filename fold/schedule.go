@@ -44,6 +44,9 @@ func (s Schedule) String() string { return s.forced().String() }
 // Check returns an ErrValue if a field is out of range. Whether a kernel can run
 // with the schedule shows when a call is compiled, as an ErrSchedule.
 func (s Schedule) Check() error {
+	if s == (Schedule{}) {
+		return nil
+	}
 	if err := s.forced().Check(); err != nil {
 		return placed(fault.Value("%v", err))
 	}

@@ -122,6 +122,7 @@ func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Value) 
 		return nil, err
 	}
 	if !hit {
+		rt.TrimHeap() // The compiler leaves tens of megabytes.
 		run.CompileTime = time.Since(start)
 	}
 	if err := s.report(key, run); err != nil {
@@ -131,7 +132,7 @@ func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Value) 
 	outcome, err := code.Run(ctx, arguments, s.Threads)
 	run.Backend, run.CacheHit, run.RunTime = CompiledBackend, hit, time.Since(start)
 	run.Kernels, run.PeakBytes = code.Kernels(), outcome.PeakBytes
-	if failure := (*rt.ServiceError)(nil); errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*rt.ServiceError](err); ok {
 		err = placedAt(run.program.Place(failure.Place), failure.Err)
 	}
 	return outcome.Results, err

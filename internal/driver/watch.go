@@ -2,12 +2,10 @@ package driver
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/fault"
-	"github.com/graphfold/graphfold/internal/relation"
 )
 
 // CacheInfo counts the compiled runs of a kernel.
@@ -27,7 +25,7 @@ type Watch struct {
 	// gradient is the last one taken through that call, until backward has run.
 	gradient *expr.Node
 	backward *Run
-	headline string
+	headline headline
 	id       uint64 // of the last call
 	cache    CacheInfo
 }
@@ -38,7 +36,7 @@ func (w *Watch) Called(call *expr.Call, origin string) {
 	defer w.mu.Unlock()
 	w.pending, w.serial, w.last = call, call.Results[0].Serial(), nil
 	w.gradient, w.backward, w.enclosure = nil, nil, nil
-	w.headline, w.id = describe(call)+classLines[call.Graph.Form().Class]+origin, call.ID
+	w.headline, w.id = headlineOf(call, origin), call.ID
 }
 
 // Enclosed notes that a call runs as a part of what gives a result.
@@ -87,7 +85,7 @@ func (w *Watch) Explain(ctx context.Context) (string, error) {
 		return "", err
 	}
 	w.mu.Lock()
-	text, gradient, backward := w.headline, w.gradient, w.backward
+	text, gradient, backward := w.headline.String(), w.gradient, w.backward
 	w.mu.Unlock()
 	if gradient != nil {
 		if backward, err = RunOf(ctx, gradient); err != nil {
@@ -100,27 +98,6 @@ func (w *Watch) Explain(ctx context.Context) (string, error) {
 	}
 	more, err := backward.Explain()
 	return text + forward + "the program of its gradient:\n" + more, err
-}
-
-func describe(call *expr.Call) string {
-	numSrc, numDst := call.Graph.Sizes()
-	edges, reducer := "no edge list", "none; the results are the messages"
-	if call.Algebra != nil {
-		reducer = call.Reducer.String()
-	}
-	switch g := call.Graph.(type) {
-	case *relation.Stored:
-		edges = fmt.Sprintf("%d edges, %s indices", g.NumEdges, map[bool]string{false: "int32", true: "int64"}[g.Wide])
-	case *relation.Ranked:
-		edges = fmt.Sprintf("k = %d", g.K)
-	default:
-		if call.NeedsList() {
-			edges = "its edges are listed, since the call needs their numbers or their order"
-		} else if !relation.Numbered(g) {
-			edges += " unless a gradient stores values per edge"
-		}
-	}
-	return fmt.Sprintf("relation: %s, %d sources, %d destinations, %s\nreducer: %s\n", call.Graph.Kind(), numSrc, numDst, edges, reducer)
 }
 
 func (w *Watch) ran(call *expr.Call, run *Run) {

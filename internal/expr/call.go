@@ -152,7 +152,7 @@ func (c *Call) Fields(yield func(Field) bool) {
 // dropUnreadFields keeps a field that no function reads from being computed or passed.
 func (c *Call) dropUnreadFields() {
 	var updateArgs []*Node
-	messageArgs := make([]*Node, 0, len(c.Message.Args))
+	messageArgs := c.Message.Args[:0]
 	next := 0
 	for _, group := range []*[]Field{&c.Src, &c.Dst, &c.Edge} {
 		kept := (*group)[:0]

@@ -75,6 +75,9 @@ type Def struct {
 	Args []*Node
 	// Checks must pass before the operation runs. Their indices are among Args.
 	Checks []Check
+
+	// pending is the state of the results until they have values. Being here, it takes no allocation.
+	pending State
 }
 
 // Siblings returns all results of an operation, or nil for a tensor op.
@@ -97,7 +100,8 @@ func (d *Def) results() *[]*Node {
 
 // define returns a result of a Def, which is tracked if it is a float and an argument is.
 func define(t Type, within *scope, def *Def) *Node {
-	n := newNode(t, within, &State{Def: def})
+	def.pending.Def = def
+	n := newNode(t, within, &def.pending)
 	n.tracked = t.DType.IsFloat() && def.Op != gftensor.Detach && slices.ContainsFunc(def.Args, (*Node).Tracked)
 	n.body = innermost(def.Args)
 	n.drawn = def.Op != nil && slices.ContainsFunc(def.Args, func(arg *Node) bool { return arg.drawn })

@@ -37,6 +37,13 @@ type abstractor struct {
 // it on. Every node that the steps read but do not define must have its value,
 // and their checks must have passed.
 func Abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Value, error) {
+	if isLone(steps, outputs) {
+		return abstractLone(steps, outputs)
+	}
+	return abstract(steps, outputs)
+}
+
+func abstract(steps []expr.Step, outputs []*expr.Node) (*Program, []rt.Value, error) {
 	steps = expr.WithHistory(steps)
 	a := newAbstractor(len(steps))
 	defer a.release()

@@ -1,8 +1,6 @@
 package program
 
 import (
-	"cmp"
-
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
@@ -118,7 +116,7 @@ func (e *emitter) apply(b std.Builder, a *apply, operands []mlir.Value, results 
 	for i, name := range []string{"src", "dst", "edges", "params", "reducer_params"} {
 		groups[name], operands = operands[:a.counts[i]], operands[a.counts[i]:]
 	}
-	attrs := std.Attrs{"label": e.ctx.StringAttr(cmp.Or(e.labels[a.id], a.name))}
+	attrs := std.Attrs{"label": e.ctx.StringAttr(e.label(a))}
 	if a.schedule != (gfkernel.Forced{}) {
 		attrs[gfkernel.ForcedAttr] = a.schedule.Attr(e.ctx)
 	}
@@ -133,6 +131,15 @@ func (e *emitter) apply(b std.Builder, a *apply, operands []mlir.Value, results 
 		e.region(b, op.Region(gf.NodeRegion), a.node)
 	}
 	return op.Results()
+}
+
+func (e *emitter) label(a *apply) string {
+	for id, label := range e.labels {
+		if id == a.id || e.lone {
+			return label
+		}
+	}
+	return a.name
 }
 
 // reducer defines an apply's algebra and returns its symbol.

@@ -80,6 +80,9 @@ type Program struct {
 	types []gftensor.Type // by value
 	// places has the site of each request. Compiled code knows only their numbers, since it serves other lines too.
 	places []*expr.Site
+	// lone says that the program is one call, and serves others like it. Its key is then kept.
+	lone bool
+	key  string
 }
 
 // Place returns the site of a request.
@@ -104,6 +107,9 @@ func (b *body) firstKernel() (name string) {
 
 // Key encodes everything that decides the compiled code; names and source lines do not.
 func (p *Program) Key() string {
+	if p.lone {
+		return p.key
+	}
 	k := make(key, 0, 64+24*len(p.types))
 	k.types(p.types)
 	k.body(&p.main)
@@ -158,15 +164,17 @@ func (k *key) body(b *body) {
 	list(k, b.results)
 }
 
+func (k *key) op(op *gftensor.Op, p *gftensor.Params) {
+	k.text(op.Name)
+	list(k, p.Axes)
+	list(k, []int64{p.Start, p.Step, p.Value.Int, int64(math.Float64bits(p.Value.Float))})
+}
+
 func (k *key) instr(in *instr) {
 	list(k, in.operands)
 	list(k, in.results)
 	if k.flag(in.op != nil) {
-		k.text(in.op.Name)
-		list(k, in.params.Axes)
-		list(k, []int64{in.params.Start, in.params.Step})
-		k.int(int(in.params.Value.Int))
-		k.int(int(math.Float64bits(in.params.Value.Float)))
+		k.op(in.op, &in.params)
 	}
 	k.text(in.relation)
 	k.text(in.class)

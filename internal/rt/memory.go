@@ -20,7 +20,7 @@ func (m *memory) allocate(size int64) (s slot, err error) {
 		if s.Buffer, err = Alloc(size); err != nil {
 			return s, err
 		}
-		s.users = new(int)
+		s.users = &s.Buffer.users
 		m.allocations++
 	}
 	*s.users = 1
