@@ -12,13 +12,18 @@ import (
 )
 
 // inChild runs this program again, for a measure that needs a fresh process, and returns what that prints.
-func inChild[T any](env []string, args ...string) (answer T, err error) {
+// Its cache is an empty one inside the folder.
+func inChild[T any](folder string, args ...string) (answer T, err error) {
+	cache, err := os.MkdirTemp(folder, "cache")
+	if err != nil {
+		return answer, err
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return answer, err
 	}
 	child := exec.Command(self, append([]string{"-threads", strconv.Itoa(*threads)}, args...)...)
-	child.Env, child.Stderr = append(os.Environ(), env...), os.Stderr
+	child.Env, child.Stderr = append(os.Environ(), "GF_CACHE_DIR="+cache), os.Stderr
 	text, err := child.Output()
 	if err == nil {
 		err = json.Unmarshal(text, &answer)

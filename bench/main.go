@@ -116,7 +116,7 @@ func (s *session) measure(ctx context.Context, w workload) (row, error) {
 	if r.floor, err = s.floorOf(ctx, in); err != nil {
 		return r, err
 	}
-	r.memory, err = inChild[footprint](nil, "-memory-of", w.name)
+	r.memory, err = inChild[footprint](s.folder, "-memory-of", w.name)
 	return r, err
 }
 

@@ -80,11 +80,7 @@ func (in *instance) timeWarm(ctx context.Context, others *peers, folder string) 
 // timeCold times first calls, each in a new process with an empty cache. The peer, which takes many seconds, has one.
 func (w workload) timeCold(folder string) (t timings, err error) {
 	for range *rounds {
-		cache, err := os.MkdirTemp(folder, "cache")
-		if err != nil {
-			return t, err
-		}
-		seconds, err := inChild[float64]([]string{"GF_CACHE_DIR=" + cache}, "-first-of", w.name, folder)
+		seconds, err := inChild[float64](folder, "-first-of", w.name, folder)
 		if err != nil {
 			return t, err
 		}
