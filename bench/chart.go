@@ -64,11 +64,11 @@ func saveChart(path string, rows []row) error {
 		}
 	}
 	p := plot.New()
-	p.Title.Text = "The fastest peer's time over Graphfold's"
-	p.X.Label.Text = "A black stroke marks a row's must. Orange rows miss theirs, or lose to the peer."
+	p.Title.Text = "The fastest peer's time over Graphfold's\nA black stroke marks a row's must. Orange rows miss theirs, or lose to the peer."
+	p.Title.Padding = 6
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, ratios
 	p.Y.Tick.Marker, p.Y.Tick.Length, p.Y.Width = names, 0, 0
-	for _, style := range []*draw.TextStyle{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
+	for _, style := range []*draw.TextStyle{&p.Title.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
 		style.Font.Variant = "Sans"
 	}
 	grid := plotter.NewGrid()

@@ -3,13 +3,14 @@ package main
 import (
 	"context"
 	"os"
+	"runtime"
 	"slices"
 	"time"
 )
 
 const (
 	// sampleTime is the least that one sample takes; it has as many calls as that needs.
-	sampleTime = 2 * time.Millisecond
+	sampleTime = 10 * time.Millisecond
 	// A turn takes no new sample after turnTime, and a row no more than leastRounds after rowTime.
 	turnTime    = time.Second
 	rowTime     = 6 * time.Second
@@ -54,6 +55,7 @@ type timings struct {
 
 // timeWarm takes turns with the peers, if there are any, on the instance that is saved in a folder.
 func (in *instance) timeWarm(ctx context.Context, others *peers, folder string) (timings, error) {
+	runtime.GC() // The garbage of making the inputs is not the calls'.
 	t, start := timings{theirs: map[string][]float64{}}, time.Now()
 	for round := 0; round < *rounds && (round < leastRounds || time.Since(start) < rowTime); round++ {
 		if others != nil {

@@ -33,7 +33,7 @@ var (
 
 // placed gives an Error that has no place that of the user's call.
 func placed(err error) error {
-	if mistake := (*Error)(nil); errors.As(err, &mistake) && mistake == err && mistake.File == "" {
+	if mistake, ok := errors.AsType[*Error](err); ok && mistake == err && mistake.File == "" {
 		located := *mistake
 		located.File, located.Line = expr.Here().Position()
 		return &located
