@@ -176,6 +176,14 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 		})
 		return
 	}
+	joinSome := func(b std.Builder, first, mask mlir.Value) {
+		f.indices[f.item.Argument(0)] = consecutive(b, first, f.batch, mlir.Value{})
+		f.update(b, f.state, f.block(b, f.item), mask)
+	}
+	if readsOnlyHits(f.item.Parent()) {
+		b.Loop(begin, end, f.batch, func(b std.Builder, i mlir.Value) { joinSome(b, i, b.Not(lanesFrom(b, b.Sub(end, i), f.batch))) })
+		return
+	}
 	lastStart := b.Sub(end, b.Index(f.batch))
 	tail := b.While([]mlir.Value{begin}, func(b std.Builder, i []mlir.Value) mlir.Value { return b.LessEqual(i[0], lastStart) },
 		func(b std.Builder, i []mlir.Value) []mlir.Value {
@@ -189,11 +197,7 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 		}
 		// The last batch reaches back over items that are in the cache, which spares it all clamping.
 		b.IfElse(b.Rarely(b.Less(lastStart, b.Index(0))), func(b std.Builder) { join(b, consecutive(b, tail, f.batch, end)) },
-			func(b std.Builder) {
-				at := consecutive(b, lastStart, f.batch, mlir.Value{})
-				f.indices[f.item.Argument(0)] = at
-				f.update(b, f.state, f.block(b, f.item), lanesFrom(b, b.Sub(tail, lastStart), f.batch))
-			})
+			func(b std.Builder) { joinSome(b, lastStart, lanesFrom(b, b.Sub(tail, lastStart), f.batch)) })
 	})
 }
 

@@ -30,6 +30,8 @@ type emitter struct {
 	newRows mlir.Value
 	// shared has what is known of each fold whose rows share their items.
 	shared map[mlir.Operation]*bilinear.Fold
+	// pending holds, for some totals, the last terms in their own dtype.
+	pending map[mlir.Value]pendingSum
 	// laneTotals holds, for a total and a size of batch, what each lane has added in the current block.
 	laneTotals map[mlir.Value]map[int64]tensor
 	// accumulating says that additions here join messages to a state.
@@ -55,7 +57,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 	e := &emitter{
 		Schedule: schedule, entry: std.On(b.Before(b.Index(0).DefiningOp())), batch: 1,
 		tensors: map[mlir.Value]tensor{}, indices: map[mlir.Value]index{}, buffers: map[mlir.Value]mlir.Value{}, aligned: map[mlir.Value]bool{},
-		prefetcher: map[[2]mlir.Value]*folder{}, laneTotals: map[mlir.Value]map[int64]tensor{},
+		prefetcher: map[[2]mlir.Value]*folder{}, laneTotals: map[mlir.Value]map[int64]tensor{}, pending: map[mlir.Value]pendingSum{},
 	}
 	e.shared, e.elementBytes = bilinear.In(launch), gfkernel.ElementBytes(launch)
 	for i, arg := range row.Arguments()[1:] {

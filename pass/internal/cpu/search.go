@@ -2,7 +2,9 @@ package cpu
 
 import (
 	"math"
+	"slices"
 
+	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
@@ -55,7 +57,7 @@ func (e *emitter) search(b std.Builder, op mlir.Operation) {
 	index := func(i int) mlir.Value { return e.indices[x[i]].each[0] }
 	s := searcher{emitter: e, centre: e.inMemory(b, e.tensors[x[5]]), sources: e.buffers[x[6]], runs: e.buffers[x[7]], coordinates: e.buffers[x[8]]}
 	s.stride = e.entry.And(e.entry.Add(index(3), e.entry.Index(2*searchLanes-1)), e.entry.Index(-searchLanes))
-	hits := s.list(gftensor.Int32, 1)
+	hits := s.listOf(gftensor.Int32, e.entry.Add(s.stride, e.entry.Index(e.Lanes)))
 	s.staged.coordinates, s.staged.sources = s.list(s.centre.DType, s.centre.Shape[0]), s.list(gftensor.Int32, 1)
 	s.staged.tags, s.staged.selves = s.list(gftensor.Int32, 1), s.list(gftensor.Int32, 1)
 	if len(x) > 9 {
@@ -75,14 +77,29 @@ func (e *emitter) search(b std.Builder, op mlir.Operation) {
 			b.Store(v, held, b.Index(int64(i)))
 		}
 	})
-	e.indices[op.Result(0)] = single(s.filter(b, field(2), index(0), only(b, e.tensors[x[4]]), hits))
+	count := s.filter(b, field(2), index(0), only(b, e.tensors[x[4]]), hits)
+	// The first candidate pads the hits, so that their last batch is like any other.
+	b.Store(b.Widen(b.Integer(ctx.I32(), 0), e.Lanes), hits, count)
+	e.indices[op.Result(0)] = single(count)
 	e.buffers[op.Result(1)], e.buffers[op.Result(2)], e.buffers[op.Result(3)] = hits, s.staged.sources, s.staged.tags
+}
+
+// readsOnlyHits reports whether a fold runs over the hits of a search, and takes nothing else by its item.
+func readsOnlyHits(fold mlir.Operation) bool {
+	search := fold.Operand(1).DefiningOp()
+	return gfkernel.Search.Is(search) && !slices.ContainsFunc(fold.Region(0).First().Argument(0).Users(), func(user mlir.Operation) bool {
+		return !gfkernel.LoadIndex.Is(user) || user.Operand(0) != search.Result(1)
+	})
 }
 
 // list returns scratch for some values of each candidate.
 func (s *searcher) list(d gftensor.DType, values int64) mlir.Value {
+	return s.listOf(d, scale(s.entry, s.stride, values))
+}
+
+func (s *searcher) listOf(d gftensor.DType, length mlir.Value) mlir.Value {
 	t := gftensor.Type{DType: d}.Rows(gftensor.Dynamic).Buffer(s.entry.Context())
-	s.onHeap = append(s.onHeap, s.entry.Alloc(t, cacheLine, scale(s.entry, s.stride, values)))
+	s.onHeap = append(s.onHeap, s.entry.Alloc(t, cacheLine, length))
 	return s.onHeap[len(s.onHeap)-1]
 }
 

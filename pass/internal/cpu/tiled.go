@@ -154,7 +154,7 @@ func (t *tiler) tileOp(b std.Builder, op mlir.Operation) {
 	case gfkernel.Fold.Is(op):
 		t.sharedFold(b, op)
 	case gfkernel.Accumulate.Is(op):
-		t.addOuter(b, t.tensors[op.Operand(1)], x[0], x[1], vectors())
+		t.addOuterToTotal(b, op.Operand(1), x[0], x[1], vectors())
 	case entry == gftensor.Matmul:
 		t.provide(b, op.Operand(1), t.phase[op], mlir.Value{}, map[mlir.Value]bool{})
 		t.multiply(b, vectors(), x[0], t.inMemory(b, t.tensors[op.Operand(1)]), t.storage(op.Result(0)))

@@ -1,6 +1,8 @@
 package cpu
 
 import (
+	"slices"
+
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/mlir"
@@ -29,16 +31,46 @@ func (e *emitter) inBlocks(b std.Builder, row mlir.Block, totals []mlir.Value, b
 			for _, e.batch = range batches {
 				e.laneTotals[buffer][e.batch] = e.zeros(b, total.Type)
 			}
-			e.batch = 1
+			if e.batch = 1; e.Tile > 0 && total.Shape.Elements() <= privateElements && slices.ContainsFunc(buffer.Users(), addsNarrowProductsOfEdges) {
+				e.pending[buffer] = pendingSum{e.zeros(b, gftensor.Type{Shape: total.Shape, DType: gftensor.Float32}), e.zeros(b, gftensor.Type{DType: gftensor.Int64})}
+			}
 		}
 		e.rows(b, row, first, b.Min(b.Add(first, size), end))
 		for _, buffer := range totals {
+			if pending, ok := e.pending[buffer]; ok {
+				e.addInto(b, e.tensors[buffer], pending.sum)
+			}
 			for _, batch := range batches {
 				e.addLanes(b, e.tensors[buffer], e.laneTotals[buffer][batch], batch)
 			}
 		}
 		e.assign(b, places, private)
 		return nil
+	})
+}
+
+// A pendingSum has the outer products of the last few edges in float32, and their count.
+// A row has too few edges to pay for adding to a float64 total.
+type pendingSum struct{ sum, terms tensor }
+
+func addsNarrowProductsOfEdges(op mlir.Operation) bool {
+	terms := op.Operand(0).DefiningOp()
+	return gfkernel.IsLoop(op.Parent()) && absorbed(terms) && gftensor.OpOf(terms) == gftensor.OuterSum && gftensor.TypeOf(terms.Result(0)).DType == gftensor.Float32
+}
+
+// addOuterToTotal adds the outer products of a tile's rows to a total.
+func (e *emitter) addOuterToTotal(b std.Builder, buffer mlir.Value, lhs, rhs tensor, rows extent) {
+	pending, ok := e.pending[buffer]
+	if !ok || lhs.DType != pending.sum.DType {
+		e.addOuter(b, e.tensors[buffer], lhs, rhs, rows)
+		return
+	}
+	e.addOuter(b, pending.sum, lhs, rhs, rows)
+	e.addInto(b, pending.terms, tensor{pending.terms.Type, &uniform{b.IndexCast(rows.value(b), b.Context().I64())}})
+	b.If(b.LessEqual(b.Integer(b.Context().I64(), depthBlock), only(b, pending.terms)), func(b std.Builder) {
+		e.addInto(b, e.tensors[buffer], pending.sum)
+		e.clear(b, pending.sum)
+		e.clear(b, pending.terms)
 	})
 }
 

@@ -42,7 +42,7 @@ func hoistNodeProducts(apply mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	h := productHoister{edgeFunction: openEdgeFunction(outer, apply), outer: gftensor.Builder{Builder: outer}, reducers: &sketch.Reducers{Function: edit.Function(apply)}}
 	for _, op := range slices.DeleteFunc(h.Ops(), func(op mlir.Operation) bool { return !isProduct(op) }) {
 		lhs, matrix := op.Operand(0), h.inputOf(op.Operand(1))
-		if columns := gftensor.TypeOf(matrix.Arg).Shape[1]; matrix.Role == sketch.Params && (h.splits(lhs, columns) || h.distributes(lhs, columns) || h.hoists(lhs, columns)) {
+		if columns := gftensor.TypeOf(matrix.Arg).Shape[1]; matrix.Role == sketch.Params && (h.splits(lhs, columns) || h.hoists(lhs, columns)) {
 			op.Result(0).ReplaceAllUsesWith(h.product(gftensor.Builder{Builder: h.Before(op).At(op.Location())}, lhs, matrix.Whole))
 		}
 	}
@@ -69,22 +69,8 @@ func (h *productHoister) splits(v mlir.Value, columns int64) bool {
 		return false
 	}
 	return slices.ContainsFunc(v.DefiningOp().Operands(), func(part mlir.Value) bool {
-		return h.roleOf(part) != mixed && width(part)*columns >= worthAProduct || h.splits(part, columns) || h.distributes(part, columns)
+		return h.roleOf(part) != mixed && width(part)*columns >= worthAProduct || h.splits(part, columns)
 	})
-}
-
-// distributes reports whether a value is the sum or difference of a float32 field of each end, whose products are
-// worth taking apart. They are taken in float64, so that no digits are lost where the two nearly cancel.
-func (h *productHoister) distributes(v mlir.Value, columns int64) bool {
-	const leastDepth = 16
-	op, t := tensorOpOf(v), gftensor.TypeOf(v)
-	if op != gftensor.Sub && op != gftensor.Add || t.DType != gftensor.Float32 || width(v) < max(leastDepth, columns) {
-		return false
-	}
-	x := v.DefiningOp().Operands()
-	roles := edit.Map(x, func(x mlir.Value) sketch.Role { return h.inputOf(x).Role })
-	return x[0].Type() == x[1].Type() && slices.Contains(roles, sketch.Src) && slices.Contains(roles, sketch.Dst) &&
-		!gf.HasClass(forwardOf(h.apply.Operand(0)), gf.IdleSources)
 }
 
 // hoists reports whether a value is a field whose product is worth storing.
@@ -102,11 +88,7 @@ func (h *productHoister) product(b gftensor.Builder, lhs, matrix mlir.Value) mli
 		h.hoisted = append(h.hoisted, "hoisted to once per node: the product of a "+string(field.Role)+" field")
 		// In the parameter's gradient, the 0 of a node with no edges must not meet its features, which may be infinite.
 		harmless := h.outer.Where(h.hasEdges(field), field.Whole, h.outer.Scalar(gftensor.TypeOf(lhs).DType, 0))
-		return h.Arg(field.Role, h.outer.Apply("known", times(h.outer, harmless, matrix), times(h.outer, field.Whole, matrix)))
-	case h.distributes(lhs, columns):
-		h.hoisted = append(h.hoisted, "split: the product of a sum or difference of both ends, into one for each in float64")
-		each := edit.Map(lhs.DefiningOp().Operands(), func(end mlir.Value) mlir.Value { return h.product(b, end, h.outer.Cast(matrix, gftensor.Float64)) })
-		return b.Cast(tensorOpOf(lhs).Build(b.Builder, gftensor.Params{}, each...), gftensor.Float32)
+		return h.Arg(field.Role, h.outer.Apply("known", h.outer.Apply("matmul", harmless, matrix), h.outer.Apply("matmul", field.Whole, matrix)))
 	case h.splits(lhs, columns):
 		h.hoisted = append(h.hoisted, "split: the product of a concat, into one for each part")
 		var products []mlir.Value
@@ -117,12 +99,7 @@ func (h *productHoister) product(b gftensor.Builder, lhs, matrix mlir.Value) mli
 		}
 		return b.Add(products[0], products[1])
 	}
-	return times(b, lhs, h.Arg(sketch.Params, matrix))
-}
-
-// times multiplies in the dtype of the matrix.
-func times(b gftensor.Builder, lhs, matrix mlir.Value) mlir.Value {
-	return b.Apply("matmul", b.Cast(lhs, gftensor.TypeOf(matrix).DType), matrix)
+	return b.Apply("matmul", lhs, h.Arg(sketch.Params, matrix))
 }
 
 // hasEdges returns, in a shape that broadcasts to a field's, whether each of its nodes has an edge.

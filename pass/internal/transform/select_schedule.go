@@ -57,6 +57,8 @@ const (
 	foldBlock = 128
 	// prefetchVectors of gathered rows are kept in flight: CPUs with wider vectors can wait for more.
 	prefetchVectors = 128
+	// Less than prefetchedBytes an edge is gathered faster than it is asked for. Two rows of more than tiledPrefetchBytes an edge would crowd the cache.
+	prefetchedBytes, tiledPrefetchBytes = 16, 1024
 	// streamBytes is an output that would push the inputs out of the caches.
 	streamBytes = 4 << 20
 	// usualEdges stands for the length of a row where that is unknown.
@@ -170,8 +172,11 @@ func chooseSchedule(launch mlir.Operation, p profile, forced gfkernel.Forced, ve
 		reason += "; most sources of this graph lie next to those of the rows before, so none is prefetched"
 	case gf.HasClass(launch, gf.ThinRanges):
 		reason += "; few rows of this graph share their sources, so each takes its own"
-	case s.Axis == gfkernel.Features && gatheredBytes > 0 && forced.Prefetch == 0:
+	case s.Axis == gfkernel.Features && gatheredBytes >= prefetchedBytes && forced.Prefetch == 0:
 		s.Prefetch = min(max(prefetchVectors*vectorBits/8/gatheredBytes, 4), 64)
+		if s.Tile > 0 && gatheredBytes <= tiledPrefetchBytes { // The next row's first phase reads all its edges at once.
+			s.Prefetch = max(s.Prefetch, 2*usualEdges)
+		}
 		reason += fmt.Sprintf("; an edge gathers %d bytes, which are prefetched", gatheredBytes)
 	}
 	return forced.Over(s), reason
