@@ -14,17 +14,23 @@ const (
 	patience = 200 * time.Microsecond
 )
 
+// A share is the items that one thread begins with. The same thread then mostly gets the same rows in each kernel, and finds them in its caches.
+type share struct {
+	// next is the first item that no thread has taken.
+	next atomic.Int64
+	end  int64
+	_    [Alignment - 16]byte
+}
+
 // A job is one call of Parallel.
 type job struct {
-	ctx        context.Context
-	n, threads int64
+	ctx    context.Context
+	shares []share
 	// work is dropped at the end, since the board outlives that.
 	work func(begin, end int64)
-	// next is the first item that no thread has taken, and left counts those not yet finished or given up.
-	next, left atomic.Int64
-	// seats counts the helpers that may still join.
-	seats atomic.Int64
-	done  chan struct{}
+	// left counts the items not yet finished or given up, and joined the helpers.
+	left, joined atomic.Int64
+	done         chan struct{}
 }
 
 var (
@@ -34,20 +40,28 @@ var (
 	waiting atomic.Int64
 )
 
-// drain takes runs of items until none is left. They start long, which keeps memory
+// drain empties one share, and then helps with the others.
+func (j *job) drain(own int) {
+	for i := range j.shares {
+		j.empty(&j.shares[(own+i)%len(j.shares)])
+	}
+}
+
+// empty takes runs of items from a share. They start long, which keeps memory
 // streaming, and shrink toward the end, so that the threads finish together.
-func (j *job) drain() {
-	for {
-		length := min(max((j.n-j.next.Load())/(3*j.threads), 1), longestRun)
+func (j *job) empty(s *share) {
+	const parts = 4
+	for s.next.Load() < s.end {
+		length := min(max((s.end-s.next.Load())/parts, 1), longestRun)
 		cancelled := j.ctx.Err() != nil
 		if cancelled {
-			length = j.n
+			length = s.end
 		}
-		begin := j.next.Add(length) - length
-		if begin >= j.n {
+		begin := s.next.Add(length) - length
+		if begin >= s.end {
 			return
 		}
-		end := min(begin+length, j.n)
+		end := min(begin+length, s.end)
 		if !cancelled {
 			j.work(begin, end)
 		}
@@ -73,8 +87,8 @@ func await(holds func() bool) bool {
 // help joins a job, and each that follows soon after.
 func help(j *job) {
 	for {
-		if j.seats.Add(-1) >= 0 {
-			j.drain()
+		if own := int(j.joined.Add(1)); own < len(j.shares) {
+			j.drain(own)
 		}
 		waiting.Add(1)
 		await(func() bool { return board.Load() != j })
@@ -100,14 +114,17 @@ func Parallel(ctx context.Context, threads int, n int64, work func(begin, end in
 		}
 		return nil
 	}
-	j := &job{ctx: ctx, n: n, threads: int64(threads), work: work, done: make(chan struct{})}
+	j := &job{ctx: ctx, shares: make([]share, helpers+1), work: work, done: make(chan struct{})}
 	j.left.Store(n)
-	j.seats.Store(helpers)
+	for i := range helpers + 1 {
+		j.shares[i].next.Store(n * i / (helpers + 1))
+		j.shares[i].end = n * (i + 1) / (helpers + 1)
+	}
 	board.Store(j)
 	for range helpers - waiting.Load() {
 		go help(j)
 	}
-	if j.drain(); !await(func() bool { return j.left.Load() == 0 }) {
+	if j.drain(0); !await(func() bool { return j.left.Load() == 0 }) {
 		<-j.done
 	}
 	j.work = nil

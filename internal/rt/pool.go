@@ -134,7 +134,9 @@ func (p *pool) collectionPays(wanted int64) bool {
 	growth := p.lentBytes + wanted - p.survivors
 	// The survivors may be a computation's temporaries that have died since, so a large pool looks sooner.
 	large := p.lentBytes > 2*slackBytes && (wanted > p.slack()/4 || growth > p.slack()/2)
-	if growth <= p.slack() && !large {
+	// A small pool looks sooner too, so that a call which repeats takes turns among few blocks.
+	const turns, leastGrowth = 16, slackBytes / 4
+	if growth <= max(min(p.slack(), turns*wanted), leastGrowth, p.survivors/4) && !large {
 		return false
 	}
 	scannable := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}}
@@ -170,10 +172,11 @@ func sizeClass(size int64) int64 {
 
 func mapBlock(capacity int64) (block, error) {
 	var padding int64
+	flags := unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_POPULATE // Small pages cost less all at once than a fault at a time.
 	if capacity >= hugePage {
-		padding = 2 * hugePage
+		padding, flags = 2*hugePage, flags&^unix.MAP_POPULATE
 	}
-	mapping, err := unix.Mmap(-1, 0, int(capacity+padding), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	mapping, err := unix.Mmap(-1, 0, int(capacity+padding), unix.PROT_READ|unix.PROT_WRITE, flags)
 	if err != nil {
 		return block{}, err
 	}
