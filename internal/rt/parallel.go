@@ -14,8 +14,8 @@ const (
 	patience = 200 * time.Microsecond
 )
 
-// A share is the items that one thread begins with. The same thread then mostly gets the same rows in each kernel, and finds them in its caches.
-type share struct {
+// A portion is the items that one thread begins with. The same thread then mostly gets the same rows in each kernel, and finds them in its caches.
+type portion struct {
 	// next is the first item that no thread has taken.
 	next atomic.Int64
 	end  int64
@@ -24,8 +24,8 @@ type share struct {
 
 // A job is one call of Parallel.
 type job struct {
-	ctx    context.Context
-	shares []share
+	ctx      context.Context
+	portions []portion
 	// work is dropped at the end, since the board outlives that.
 	work func(begin, end int64)
 	// left counts the items not yet finished or given up, and joined the helpers.
@@ -40,16 +40,16 @@ var (
 	waiting atomic.Int64
 )
 
-// drain empties one share, and then helps with the others.
+// drain empties one portion, and then helps with the others.
 func (j *job) drain(own int) {
-	for i := range j.shares {
-		j.empty(&j.shares[(own+i)%len(j.shares)])
+	for i := range j.portions {
+		j.empty(&j.portions[(own+i)%len(j.portions)])
 	}
 }
 
-// empty takes runs of items from a share. They start long, which keeps memory
+// empty takes runs of items from a portion. They start long, which keeps memory
 // streaming, and shrink toward the end, so that the threads finish together.
-func (j *job) empty(s *share) {
+func (j *job) empty(s *portion) {
 	const parts = 4
 	for s.next.Load() < s.end {
 		length := min(max((s.end-s.next.Load())/parts, 1), longestRun)
@@ -87,7 +87,7 @@ func await(holds func() bool) bool {
 // help joins a job, and each that follows soon after.
 func help(j *job) {
 	for {
-		if own := int(j.joined.Add(1)); own < len(j.shares) {
+		if own := int(j.joined.Add(1)); own < len(j.portions) {
 			j.drain(own)
 		}
 		waiting.Add(1)
@@ -114,11 +114,11 @@ func Parallel(ctx context.Context, threads int, n int64, work func(begin, end in
 		}
 		return nil
 	}
-	j := &job{ctx: ctx, shares: make([]share, helpers+1), work: work, done: make(chan struct{})}
+	j := &job{ctx: ctx, portions: make([]portion, helpers+1), work: work, done: make(chan struct{})}
 	j.left.Store(n)
 	for i := range helpers + 1 {
-		j.shares[i].next.Store(n * i / (helpers + 1))
-		j.shares[i].end = n * (i + 1) / (helpers + 1)
+		j.portions[i].next.Store(n * i / (helpers + 1))
+		j.portions[i].end = n * (i + 1) / (helpers + 1)
 	}
 	board.Store(j)
 	for range helpers - waiting.Load() {
