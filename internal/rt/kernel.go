@@ -1,7 +1,9 @@
 package rt
 
 /*
-#include <stdint.h>
+#include "crew.h"
+#cgo noescape gf_share_kernel
+#cgo nocallback gf_share_kernel
 #cgo noescape gf_call_kernel
 #cgo nocallback gf_call_kernel
 static void gf_call_kernel(void *kernel, const uint64_t *slots, int64_t begin, int64_t end) {
@@ -10,7 +12,11 @@ static void gf_call_kernel(void *kernel, const uint64_t *slots, int64_t begin, i
 */
 import "C"
 
-import "unsafe"
+import (
+	"context"
+	"sync/atomic"
+	"unsafe"
+)
 
 // A Kernel is the address of a C function
 //
@@ -21,4 +27,25 @@ type Kernel struct{ Address unsafe.Pointer }
 
 func (k Kernel) call(slots []uint64, begin, end int64) {
 	C.gf_call_kernel(k.Address, (*C.uint64_t)(unsafe.SliceData(slots)), C.int64_t(begin), C.int64_t(end))
+}
+
+// share calls the kernel for all rows of a partition, on up to some threads. It returns early if ctx is cancelled, but never while a call is running.
+func (k Kernel) share(ctx context.Context, slots []uint64, cut partition, threads int) error {
+	if err := ctx.Err(); err != nil || cut.chunks == 0 {
+		return err
+	}
+	// Finding a chunk's rows takes a search, so those of a long kernel are joined first.
+	const mostBounds = 4096
+	joined := (cut.chunks + mostBounds - 1) / mostBounds
+	bounds := make([]int64, (cut.chunks+joined-1)/joined+1)
+	for i := range bounds {
+		bounds[i] = cut.start(int64(i) * joined)
+	}
+	stop, chunks := new(int32), len(bounds)-1
+	if ctx.Done() != nil {
+		defer context.AfterFunc(ctx, func() { atomic.StoreInt32(stop, 1) })()
+	}
+	C.gf_share_kernel(k.Address, (*C.uint64_t)(unsafe.SliceData(slots)), (*C.int64_t)(&bounds[0]), C.int64_t(chunks),
+		C.int64_t(max(longestRun/joined, 1)), C.int(min(threads, chunks)), (*C.int32_t)(stop))
+	return ctx.Err()
 }

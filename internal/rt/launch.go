@@ -3,7 +3,7 @@ package rt
 import "fmt"
 
 func (r *run) launch(l *Launch) error {
-	words := make([]uint64, 0, 64) // It stays on the stack unless threads share it.
+	words := make([]uint64, 0, 64)
 	for i := range l.Operands {
 		operand := &l.Operands[i]
 		size := operand.Size.eval(r.slots)
@@ -28,21 +28,13 @@ func (r *run) launch(l *Launch) error {
 	}
 	kernel := r.Kernels[l.Kernel]
 	if cut.chunks != 1 {
-		return r.share(kernel, append(make([]uint64, 0, len(words)+1), words...), cut)
+		return kernel.share(r.ctx, words, cut, r.threads)
 	}
 	if err := r.ctx.Err(); err != nil {
 		return err
 	}
 	kernel.call(words, 0, cut.rows)
 	return nil
-}
-
-func (r *run) share(kernel Kernel, words []uint64, cut partition) error {
-	return Parallel(r.ctx, r.threads, cut.chunks, func(first, last int64) {
-		if begin, end := cut.start(first), cut.start(last); begin < end {
-			kernel.call(words, begin, end)
-		}
-	})
 }
 
 // firstEdges returns the function that gives the first edge of a row.

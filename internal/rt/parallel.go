@@ -10,11 +10,11 @@ import (
 const (
 	// longestRun bounds the items of one call, so that cancelling stays prompt.
 	longestRun = 128
-	// patience is how long a thread waits awake. Waking one that sleeps takes about as long, and a loop's kernels come sooner.
+	// patience is how long a thread waits awake. Waking one that sleeps takes about as long, and the next job often comes sooner.
 	patience = 200 * time.Microsecond
 )
 
-// A portion is the items that one thread begins with. The same thread then mostly gets the same rows in each kernel, and finds them in its caches.
+// A portion is the items that one thread begins with. It then mostly gets the same ones in each job, and finds their data in its caches.
 type portion struct {
 	// next is the first item that no thread has taken.
 	next atomic.Int64
@@ -101,7 +101,7 @@ func help(j *job) {
 	}
 }
 
-// Parallel covers the items [0, n) with calls of work, on up to the given number of goroutines,
+// Parallel is for work in Go what Kernel.share is for compiled code. It covers the items [0, n) with calls of work, on up to the given number of goroutines,
 // the caller's among them. It returns early if ctx is cancelled, but never while a call is running.
 func Parallel(ctx context.Context, threads int, n int64, work func(begin, end int64)) error {
 	helpers := min(int64(threads), n) - 1

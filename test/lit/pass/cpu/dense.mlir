@@ -14,11 +14,12 @@ gf.reducer private @sum {commutative} identity {
 
 // The dots are a product, with no sum across lanes. So is the weighted sum, unless a value is not finite.
 // CHECK-LABEL: func.func @attention_kernel0
-// CHECK: %[[SIZE:.*]] = math.absf %{{.*}} : f64
-// CHECK: arith.cmpf olt, %[[SIZE]]
+// CHECK: arith.extf %{{.*}} : f32 to f64
 // CHECK-NOT: vector.shuffle
 // CHECK: %{{.*}}:{{[0-9]+}} = scf.for
 // CHECK: llvm.intr.fmuladd{{.*}} -> vector<8xf32>
+// CHECK: %[[SIZE:.*]] = math.absf %{{.*}} : f64
+// CHECK: arith.cmpf olt, %[[SIZE]]
 // CHECK: scf.if
 // CHECK: } else {
 // CHECK: %{{.*}}:{{[0-9]+}} = scf.for

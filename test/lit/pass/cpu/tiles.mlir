@@ -23,12 +23,12 @@ gf.reducer private @sum {commutative} identity {
   gf.yield %s : tensor<16xf32>
 }
 
-// The exp of one score for each edge runs on a vector of edges, in the code for long rows and in that for short ones.
+// The exp of one score for each edge runs on two vectors of edges, in the code for long rows and in that for short ones.
 // CHECK-LABEL: func.func @scores_kernel0
 // CHECK-NOT: math.exp
-// CHECK: math.exp %{{.*}} : vector<8xf32>
+// CHECK: math.exp %{{.*}} : vector<16xf32>
 // CHECK-NOT: math.exp
-// CHECK: math.exp %{{.*}} : vector<8xf32>
+// CHECK: math.exp %{{.*}} : vector<16xf32>
 // CHECK-NOT: math.exp
 func.func @scores(%n: index, %offsets: tensor<?xi32>, %sources: tensor<?xi32>, %x: tensor<?x16xf32>) -> tensor<?x16xf32> {
   %g = gf.relation %n, %offsets, %sources : (index, tensor<?xi32>, tensor<?xi32>) -> !gf.relation
