@@ -145,3 +145,11 @@ func TestNoScheduleMakesHugeCode(t *testing.T) {
 		}
 	}
 }
+
+// The last two lanes of a batch join one element at a time, though their exp would go wider.
+func TestLanesOfSeveralHeadsJoin(t *testing.T) {
+	t.Parallel()
+	all := subjects()
+	heads := all[slices.IndexFunc(all, func(s subject) bool { return s.name == "stored attention" })]
+	heads.study(&fold.MessagePassing{Schedule: fold.Schedule{Axis: "edges", Lanes: 16, Unroll: 3}}, 0).check(t, native)
+}

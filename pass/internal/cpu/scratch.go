@@ -89,7 +89,7 @@ func (e *emitter) assign(b std.Builder, places, values []tensor) {
 			continue
 		}
 		width, unroll := e.width(), e.Unroll
-		if e.batch == 1 && slices.ContainsFunc(values, func(t tensor) bool { return sameShape(t) && hasLongChain(t) }) {
+		if width > 1 && slices.ContainsFunc(values, func(t tensor) bool { return sameShape(t) && hasLongChain(t) }) {
 			width, unroll = interleaved*width, max(unroll/interleaved, 1)
 		}
 		forEach(b, leader.Shape, width, unroll, func(p *piece) {
