@@ -23,7 +23,6 @@ const (
 	Settings
 	// Extent is the cutoff or k.
 	Extent
-	SearchOperands
 )
 
 // The flags of a search.

@@ -46,11 +46,6 @@ func lane(b std.Builder, plain, batched tensor, number mlir.Value, back bool) {
 	})
 }
 
-// batched returns room for some values of each of a number of lanes.
-func (e *emitter) batched(t gftensor.Type, values, lanes int64) tensor {
-	return tensor{t, &memory{buffer: e.allocate(t.DType, values*t.Shape.Elements()*lanes), dtype: t.DType, interleaved: lanes}}
-}
-
 // denseFold runs a shared fold for the current tile of rows.
 func (t *tiler) denseFold(b std.Builder, op mlir.Operation, found *bilinear.Fold) {
 	outer, i64 := t.Schedule, b.Context().I64()
@@ -59,31 +54,29 @@ func (t *tiler) denseFold(b std.Builder, op mlir.Operation, found *bilinear.Fold
 	if !products {
 		d.rows = min(narrowVectors*t.Lanes, d.rows)
 	}
-	var ofRow, fixed []mlir.Value
+	var fixed []mlir.Value
+	d.across = map[mlir.Value]tensor{}
 	for _, v := range reads(op) {
 		if found.DependenceOf(v) == 0 {
 			fixed = append(fixed, v)
-		} else {
-			ofRow = append(ofRow, v)
+			continue
 		}
-	}
-	across := map[mlir.Value]tensor{}
-	d.ofRow, d.across = ofRow, across
-	for _, v := range ofRow {
-		if across[v] = t.batched(gftensor.Type{DType: gftensor.Int64}, 1, d.rows); v.Type().IsTensor() {
-			across[v] = t.batched(gftensor.TypeOf(v), 1, d.rows)
+		held := gftensor.Type{DType: gftensor.Int64}
+		if v.Type().IsTensor() {
+			held = gftensor.TypeOf(v)
 		}
+		d.ofRow, d.across[v] = append(d.ofRow, v), t.batched(held, 1, d.rows)
 	}
 	d.begins, d.ends = t.allocate(gftensor.Int64, d.rows), t.allocate(gftensor.Int64, d.rows)
 	b.Loop(b.Index(0), t.count, d.rows, func(b std.Builder, first mlir.Value) {
 		// A lane past the last row repeats that.
 		b.Loop(b.Index(0), b.Index(d.rows), 1, func(b std.Builder, number mlir.Value) {
 			t.enterRow(b, b.Min(b.Add(first, number), b.Sub(t.count, b.Index(1))), reads(op))
-			for _, v := range ofRow {
+			for _, v := range d.ofRow {
 				if v.Type().IsTensor() {
-					lane(b, t.inMemory(b, t.tensors[v]), across[v], number, false)
+					lane(b, t.inMemory(b, t.tensors[v]), d.across[v], number, false)
 				} else {
-					b.Store(b.IndexCast(t.indices[v].each[0], i64), across[v].tile.(*memory).buffer, number)
+					b.Store(b.IndexCast(t.indices[v].each[0], i64), d.across[v].tile.(*memory).buffer, number)
 				}
 			}
 			for i, bounds := range []mlir.Value{d.begins, d.ends} {

@@ -9,8 +9,11 @@ import (
 )
 
 // scratch returns memory for a value of every member of the batch.
-func (e *emitter) scratch(t gftensor.Type) tensor {
-	return tensor{t, &memory{buffer: e.allocate(t.DType, t.Shape.Elements()*e.batch), dtype: t.DType, interleaved: e.batch}}
+func (e *emitter) scratch(t gftensor.Type) tensor { return e.batched(t, 1, e.batch) }
+
+// batched returns room for some values of each of a number of lanes.
+func (e *emitter) batched(t gftensor.Type, values, lanes int64) tensor {
+	return tensor{t, &memory{buffer: e.allocate(t.DType, values*t.Shape.Elements()*lanes), dtype: t.DType, interleaved: lanes}}
 }
 
 func (e *emitter) allocate(d gftensor.DType, elements int64) mlir.Value {

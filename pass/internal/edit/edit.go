@@ -44,6 +44,20 @@ func InlineWith(b mlir.Builder, region mlir.Region, mapping map[mlir.Value]mlir.
 	return Mapped(Yielded(region), mapping)
 }
 
+// Repeating returns the body of a region that runs some ops on its arguments in place of args, and gives the results.
+func Repeating(ops []mlir.Operation, args, results []mlir.Value) func(mlir.Builder, []mlir.Value) []mlir.Value {
+	return func(b mlir.Builder, copies []mlir.Value) []mlir.Value {
+		mapping := map[mlir.Value]mlir.Value{}
+		for i, arg := range args {
+			mapping[arg] = copies[i]
+		}
+		for _, op := range ops {
+			b.Clone(op, mapping)
+		}
+		return Mapped(results, mapping)
+	}
+}
+
 // Mapped replaces those of the values that mapping has.
 func Mapped(values []mlir.Value, mapping map[mlir.Value]mlir.Value) []mlir.Value {
 	return Map(values, func(v mlir.Value) mlir.Value {

@@ -145,15 +145,6 @@ func (s *Sketch) Copy(def *mlir.OpDef, groups mlir.Groups, attrs std.Attrs, role
 	}
 	results := edit.Map(stacked, func(v mlir.Value) mlir.Type { return gftensor.TypeOf(v).Rows(gftensor.Dynamic).MLIR(s.Context()) })
 	op := def.Create(s.outer, groups, append(results, mlir.TypesOf(totals)...), attrs)
-	edit.Fill(s.outer, op.Region(0), gf.Yield, mlir.TypesOf(args), func(b mlir.Builder, copies []mlir.Value) []mlir.Value {
-		mapping := map[mlir.Value]mlir.Value{}
-		for i, arg := range args {
-			mapping[arg] = copies[i]
-		}
-		for _, inner := range live {
-			b.Clone(inner, mapping)
-		}
-		return edit.Mapped(yielded, mapping)
-	})
+	edit.Fill(s.outer, op.Region(0), gf.Yield, mlir.TypesOf(args), edit.Repeating(live, args, yielded))
 	return op
 }

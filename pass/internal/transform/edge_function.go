@@ -70,16 +70,7 @@ func (f *edgeFunction) replace(r *mlir.Rewriter) mlir.Operation {
 		}
 	}
 	apply := gf.Apply.Create(b, groups, mlir.TypesOf(old.Results()), old.Attrs())
-	edit.Fill(b, apply.Region(gf.EdgeRegion), gf.Yield, mlir.TypesOf(args), func(b mlir.Builder, copies []mlir.Value) []mlir.Value {
-		mapping := map[mlir.Value]mlir.Value{}
-		for i, arg := range args {
-			mapping[arg] = copies[i]
-		}
-		for _, op := range live {
-			b.Clone(op, mapping)
-		}
-		return edit.Mapped(f.yield.Operands(), mapping)
-	})
+	edit.Fill(b, apply.Region(gf.EdgeRegion), gf.Yield, mlir.TypesOf(args), edit.Repeating(live, args, f.yield.Operands()))
 	if node := old.Region(gf.NodeRegion); !node.IsEmpty() {
 		dst, params, all := groups["dst"], groups["params"], node.First().Arguments()
 		aggregate := all[len(gf.Apply.Group(old, "dst")) : len(all)-len(gf.Apply.Group(old, "params"))]

@@ -77,11 +77,9 @@ var spaceOf = map[string]*mlir.OpDef{
 
 // resolveRelation returns the kind and the operands of a relation's space. The kind is nil if no op says what it is.
 func resolveRelation(relation mlir.Value) (*mlir.OpDef, []mlir.Value) {
-	switch op := relation.DefiningOp(); {
+	switch op := forwardOf(relation); {
 	case op.IsNil():
 		return nil, nil
-	case gf.Reversible.Is(op):
-		return resolveRelation(op.Operand(0))
 	case gf.Relation.Is(op):
 		return gfiter.CompressedRows, op.Operands()[1:]
 	default:

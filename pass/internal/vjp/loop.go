@@ -92,18 +92,9 @@ func (d *deriver) loop(b gftensor.Builder, t *tape, op mlir.Operation) error {
 	initial := edit.Pick(l.initial, order)
 	groups := mlir.Groups{"count": {l.count}, "initial": initial, "cotangents": cotangents, "params": params}
 	pull := gf.PullBack.Create(b.Builder, groups, edit.Map(inputs, cotangentType), std.Attrs{"checkpoint": b.Context().StringAttr(d.checkpoint)})
-	edit.Fill(b.Builder, pull.Region(0), gf.Yield, mlir.TypesOf(initial), func(b mlir.Builder, state []mlir.Value) []mlir.Value {
-		mapping := map[mlir.Value]mlir.Value{}
-		for k, i := range order {
-			mapping[l.state[i]] = state[k]
-		}
-		for _, inner := range edit.Body(l.step) {
-			if !slices.Contains(inner.Operands(), l.step.Argument(0)) {
-				b.Clone(inner, mapping)
-			}
-		}
-		return edit.Mapped(edit.Pick(l.next, order), mapping)
-	})
+	counts := func(inner mlir.Operation) bool { return slices.Contains(inner.Operands(), l.step.Argument(0)) }
+	step := edit.Repeating(slices.DeleteFunc(edit.Body(l.step), counts), edit.Pick(l.state, order), edit.Pick(l.next, order))
+	edit.Fill(b.Builder, pull.Region(0), gf.Yield, mlir.TypesOf(initial), step)
 	t.addAll(b, inputs, pull.Results())
 	return nil
 }
