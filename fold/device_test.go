@@ -13,7 +13,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/compile"
 	"github.com/graphfold/graphfold/internal/rt"
-	"github.com/graphfold/graphfold/triton/worker"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
 // These tests count what the one emulated device does, so none is parallel.
@@ -202,7 +202,7 @@ func TestLookingInsideADeviceProgram(t *testing.T) {
 		}
 	}
 	ptx, err := kernel.Code(ctx, "ptx")
-	if errors.Is(err, worker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
+	if errors.Is(err, tritonworker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
 		t.Skip(err)
 	}
 	if err != nil || !strings.Contains(ptx, ".target sm_90") {

@@ -6,6 +6,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/limits"
 	"github.com/graphfold/graphfold/internal/relation"
 )
 
@@ -57,8 +58,8 @@ func Moore(radius int, includeCenter bool) Taps {
 // offset, in that order. The edge field "tap" is the offset's number. Sources off
 // the grid are left out, or wrap around: periodic is one flag, or one for each axis.
 func Stencil(dims []int, taps Taps, periodic ...bool) (*Graph, error) {
-	if len(dims) > gftensor.MaxRank {
-		return nil, placed(fault.Value("the grid has %d axes; the limit is %d", len(dims), gftensor.MaxRank))
+	if len(dims) > limits.Rank {
+		return nil, placed(fault.Value("the grid has %d axes; the limit is %d", len(dims), limits.Rank))
 	}
 	if taps.of == nil {
 		taps = VonNeumann(1, true)

@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// PrefixVariable is the environment variable that selects another installation.
-const PrefixVariable = "GF_LLVM_PREFIX"
+// prefixVariable is the environment variable that selects another installation.
+const prefixVariable = "GF_LLVM_PREFIX"
 
 // An Installation is a prefix that holds the pinned LLVM and MLIR.
 type Installation struct {
@@ -26,7 +26,7 @@ var releaseDefinition = regexp.MustCompile(`#define LLVM_VERSION_STRING "([^"]+)
 
 // Find checks the prefix in GF_LLVM_PREFIX, or else Debian's.
 func Find() (Installation, error) {
-	return Check(cmp.Or(os.Getenv(PrefixVariable), Pinned().DebianPrefix))
+	return Check(cmp.Or(os.Getenv(prefixVariable), Pinned().DebianPrefix))
 }
 
 // Check returns the installation at a prefix. Its error is one sentence that
@@ -60,5 +60,5 @@ func (i Installation) Tool(name string) (string, error) {
 
 func unusable(prefix, problem string) error {
 	pin := Pinned()
-	return fmt.Errorf("LLVM and MLIR %s are needed, but %s %s: %s", pin.Version, prefix, problem, pin.Advice())
+	return fmt.Errorf("LLVM and MLIR %s are needed, but %s %s: %s", pin.Version, prefix, problem, pin.advice())
 }

@@ -38,7 +38,7 @@ func output(cmd *exec.Cmd, env ...string) (string, error) {
 
 func sourceEnv(prefix string) (string, error) {
 	script := `set -eu; . ./env.sh; . ./env.sh; echo "$CGO_CPPFLAGS|$CGO_LDFLAGS"`
-	return output(exec.Command("bash", "-c", script), PrefixVariable+"="+prefix, "CGO_CPPFLAGS=", "CGO_LDFLAGS=")
+	return output(exec.Command("bash", "-c", script), prefixVariable+"="+prefix, "CGO_CPPFLAGS=", "CGO_LDFLAGS=")
 }
 
 func TestFindsTools(t *testing.T) {
@@ -74,7 +74,7 @@ func TestGoAndShellRefuseAlike(t *testing.T) {
 
 func TestAnotherPrefix(t *testing.T) {
 	prefix := fakePrefix(t, Pinned().Version+".0", requiredFiles...)
-	t.Setenv(PrefixVariable, prefix)
+	t.Setenv(prefixVariable, prefix)
 	if llvm, err := Find(); err != nil || llvm.Prefix != prefix {
 		t.Errorf("found %v, %v", llvm, err)
 	}
@@ -114,7 +114,7 @@ func TestCompilerSaysWhatToInstall(t *testing.T) {
 	for _, prefix := range []string{fakePrefix(t, Pinned().Release), fakePrefix(t, "14.0.6", requiredFiles...)} {
 		args := append(versionMacros(), "-E", "-nostdinc", "-I"+prefix+"/include", "../capi/internal/shim/require.h")
 		said, err := output(exec.Command("cc", args...))
-		if err == nil || !strings.Contains(said, "MLIR "+Pinned().Version) || !strings.Contains(said, Pinned().Advice()) {
+		if err == nil || !strings.Contains(said, "MLIR "+Pinned().Version) || !strings.Contains(said, Pinned().advice()) {
 			t.Errorf("the compiler said: %s", said)
 		}
 	}

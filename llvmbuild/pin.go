@@ -38,7 +38,7 @@ func Pinned() Pin {
 	}
 }
 
-// Advice says how to get the pinned release, as the end of a sentence.
-func (p Pin) Advice() string {
-	return "run `apt-get install " + strings.Join(p.DebianPackages, " ") + "`, or set " + PrefixVariable + " and source llvmbuild/env.sh"
+// advice says how to get the pinned release, as the end of a sentence.
+func (p Pin) advice() string {
+	return "run `apt-get install " + strings.Join(p.DebianPackages, " ") + "`, or set " + prefixVariable + " and source llvmbuild/env.sh"
 }

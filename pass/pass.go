@@ -18,9 +18,6 @@ import (
 	"github.com/graphfold/graphfold/pass/internal/vjp"
 )
 
-// PackedSuffix ends the name of a kernel's entry point at the llvm stage.
-const PackedSuffix = cpu.PackedSuffix
-
 var passes = []mlir.Pass{
 	transform.HoistNodeProducts, transform.HoistSourceWork, transform.SinkProducts, vjp.Pass, transform.DropGradientMarks, transform.ResolveRowCounts, transform.PruneLoops, transform.FuseCompatibleApplies,
 	transform.DomainToIter, transform.HoistRowInvariants, transform.HoistParameterWork, transform.TensorToIter,

@@ -1,3 +1,4 @@
+// Package triton lowers kernels to Triton's IR (TTIR).
 package triton
 
 import (
@@ -16,6 +17,14 @@ import (
 
 // Dialects returns what a context needs, besides Graphfold's dialects, to hold TTIR.
 func Dialects() []*mlir.Dialect { return []*mlir.Dialect{tt.Dialect} }
+
+// A Target is what a kernel's TTIR depends on, besides the kernel and its tiling.
+type Target struct {
+	// Arch is sm_80, sm_90, gfx942 or the like.
+	Arch string
+	// TF32 lets float32 matrix products round their operands to 10 bits.
+	TF32 bool
+}
 
 // Export returns the kernel of a function that holds one launch with a tiling, as at the task stage.
 // Equal kernels have the same name.

@@ -15,7 +15,7 @@ import (
 	"github.com/graphfold/graphfold/internal/bundle/record"
 	"github.com/graphfold/graphfold/internal/rt/cuda"
 	"github.com/graphfold/graphfold/internal/rt/cuda/cudatest"
-	"github.com/graphfold/graphfold/triton/worker"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
 // written returns the path of a bundle with a benchmark that is right, and a case that is wrong.
@@ -29,7 +29,7 @@ func written(t *testing.T, binaries bool) string {
 		}
 	}
 	b, err := recorder.Bundle(ctx, binaries)
-	if errors.Is(err, worker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
+	if errors.Is(err, tritonworker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
 		t.Skip(err)
 	} else if err != nil {
 		t.Fatal(err)

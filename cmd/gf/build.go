@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/graphfold/graphfold/internal/ahead"
+	"github.com/graphfold/graphfold/internal/cpulevel"
 	"github.com/graphfold/graphfold/internal/driver"
-	"github.com/graphfold/graphfold/internal/shipped"
 	"github.com/graphfold/graphfold/python"
 )
 
@@ -39,7 +39,7 @@ the example must be equal in each call. Whatever else the function reaches, such
 	set.StringVarP(&job.Output, "output", "o", "", "write the library to `FILE`, and for libNAME.so the header NAME.h beside it (default libSCRIPT.so)")
 	set.BoolVar(&job.Grad, "grad", false, "add FUNCTION_grad, for the examples that are made with requires_grad=True")
 	set.StringVar(&job.CPU, "cpu", "", "compile for `LEVEL`: x86-64, x86-64-v2, x86-64-v3 or x86-64-v4 (default GF_CPU, or this machine's)")
-	completeWith(command, "cpu", shipped.Levels()...)
+	completeWith(command, "cpu", cpulevel.Names()...)
 	return command
 }
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/graphfold/graphfold/internal/rt/cuda/cudatest"
-	"github.com/graphfold/graphfold/triton/worker"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
 // emulate runs an example on the emulated device, and returns the number in the one group of a pattern.
@@ -60,7 +60,7 @@ func TestCGConvergesOnTheEmulatedDevice(t *testing.T) {
 
 // The mock runs no kernel, so this follows the way from a script to a launch, and no value.
 func TestCUDAGoesThroughTritonAndTheCache(t *testing.T) {
-	if _, err := worker.Find(t.Context()); errors.Is(err, worker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
+	if _, err := tritonworker.Find(t.Context()); errors.Is(err, tritonworker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
 		t.Skip(err)
 	}
 	cudatest.Install(t)

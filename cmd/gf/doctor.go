@@ -15,11 +15,11 @@ import (
 	"github.com/graphfold/graphfold/internal/driver"
 	"github.com/graphfold/graphfold/internal/rt/cuda"
 	"github.com/graphfold/graphfold/internal/rt/mpi"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 	"github.com/graphfold/graphfold/internal/version"
 	"github.com/graphfold/graphfold/llvmbuild"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/python"
-	"github.com/graphfold/graphfold/triton/worker"
 )
 
 // A checkup gives one line of the report. Its error means that programs cannot run.
@@ -104,8 +104,8 @@ func describeGPU() string {
 }
 
 func describeTriton(ctx context.Context) (string, error) {
-	found, err := worker.Find(ctx)
-	if errors.Is(err, worker.ErrMissing) {
+	found, err := tritonworker.Find(ctx)
+	if errors.Is(err, tritonworker.ErrMissing) {
 		return "missing, which matters only for the device cuda and for showing PTX: " + err.Error(), nil
 	}
 	return found.Version + ", through " + found.Python, err

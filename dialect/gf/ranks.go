@@ -3,10 +3,10 @@ package gf
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/dialect/internal/check"
 	"github.com/graphfold/graphfold/mlir"
 )
 
@@ -18,14 +18,6 @@ const (
 	Extend  = "halo"
 	Return  = "halo_sum"
 )
-
-// OneOf declares a property that is one of some words.
-func OneOf(name string, words ...string) mlir.PropertyDef {
-	return mlir.PropertyDef{Name: name, Constraint: mlir.AttrConstraint{
-		Description: fmt.Sprintf("one of %q", words),
-		Accepts:     func(a mlir.Attribute) bool { return a.IsString() && slices.Contains(words, a.Str()) },
-	}}
-}
 
 func haloOp(kind, doc string) *mlir.OpDef {
 	return &mlir.OpDef{
@@ -50,7 +42,7 @@ var (
 			"A sum is its own adjoint, and the others have no gradient.",
 		Operands:   []mlir.ValueDef{{Name: "input", Type: gftensor.AnyTensor}},
 		Results:    []mlir.ValueDef{{Name: "result", Type: gftensor.AnyTensor}},
-		Properties: []mlir.PropertyDef{OneOf("kind", AllSum, AllMax, AllSame)},
+		Properties: []mlir.PropertyDef{check.OneOf("kind", AllSum, AllMax, AllSame)},
 		Traits:     mlir.Pure,
 		Verify: func(op mlir.Operation) error {
 			return CheckCollective(op.Attr("kind").Str(), gftensor.TypeOf(op.Operand(0)), gftensor.TypeOf(op.Result(0)))
@@ -59,7 +51,7 @@ var (
 	Collective = &mlir.OpDef{
 		Name: "gf.collective", Doc: "A gf.halo, a gf.halo_sum or a gf.all_reduce from one buffer into another.",
 		Operands:   []mlir.ValueDef{{Name: "from", Type: aBuffer}, {Name: "to", Type: aBuffer}, {Name: "part", Type: ObjectType.Constraint(), Optional: true}},
-		Properties: []mlir.PropertyDef{OneOf("kind", AllSum, AllMax, AllSame, Extend, Return)},
+		Properties: []mlir.PropertyDef{check.OneOf("kind", AllSum, AllMax, AllSame, Extend, Return)},
 		Effects:    []mlir.Effect{{Kind: mlir.Read, On: "from"}, {Kind: mlir.Write, On: "to"}, {Kind: mlir.Write}},
 		Verify: func(op mlir.Operation) error {
 			kind := op.Attr("kind").Str()

@@ -14,41 +14,6 @@ import (
 // sum has an order of its own, which every kernel keeps, so that a recomputed value has the same bits.
 const SerialTerms = 4
 
-// ElementBytes returns the size of the elements by which a launch's lanes are counted: 4 if it has numbers that narrow, and otherwise 8.
-func ElementBytes(launch mlir.Operation) int64 {
-	bytes := int64(8)
-	launch.Walk(func(op mlir.Operation) {
-		if gftensor.OpOf(op) != nil || Load.Is(op) || Lookup.Is(op) {
-			if d := gftensor.TypeOf(op.Result(0)).DType; d.Bytes() <= 4 && d != gftensor.Bool {
-				bytes = 4
-			}
-		}
-	})
-	return bytes
-}
-
-// IsLongChain reports whether an op is a function of one value that takes many vector instructions, each on the result of the last.
-func IsLongChain(op mlir.Operation) bool {
-	const costly, byLibrary = 20, 60 // The C library works a lane at a time.
-	entry := gftensor.OpOf(op)
-	return entry != nil && entry.Kind == gftensor.Pointwise && len(entry.Operands) == 1 && entry.Cost >= costly && entry.Cost < byLibrary
-}
-
-// GainsFromTile reports whether an op is faster on many rows or edges at once: a
-// shared fold, a product with a matrix, or a long chain on too few vectors to keep the CPU busy.
-func GainsFromTile(op mlir.Operation, lanes int64) bool {
-	switch entry := gftensor.OpOf(op); {
-	case entry == nil:
-		return Fold.Is(op) && !op.Attr("shared").IsNil()
-	case entry == gftensor.Matmul:
-		return len(gftensor.TypeOf(op.Operand(1)).Shape) == 2
-	case IsLongChain(op):
-		return gftensor.TypeOf(op.Result(0)).Shape.Elements() < 4*lanes
-	default:
-		return entry == gftensor.OuterSum
-	}
-}
-
 // RunsInBatches reports whether an op can work on several rows or edges, one in each lane.
 func RunsInBatches(op mlir.Operation) bool {
 	switch entry := gftensor.OpOf(op); {

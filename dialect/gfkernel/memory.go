@@ -134,16 +134,6 @@ func isRowNumber(index, slot mlir.Value) bool {
 	return index == slot || LoadIndex.Is(index.DefiningOp()) && index.DefiningOp().Operand(1) == slot
 }
 
-// GatheredThrough returns the input of indices at whose current item a load in a loop reads, or nil.
-func GatheredThrough(load mlir.Operation) mlir.Value {
-	if Load.Is(load) && load.NumOperands() > 1 && IsLoop(load.Parent()) {
-		if through := load.Operand(1).DefiningOp(); LoadIndex.Is(through) && through.Operand(0).IsArgument() && through.Operand(1) == load.Block().Argument(0) {
-			return through.Operand(0)
-		}
-	}
-	return mlir.Value{}
-}
-
 // HasOneRow reports whether the count of a launch's rows is the constant 1.
 func HasOneRow(launch mlir.Operation) bool {
 	count := launch.Operand(0).DefiningOp()

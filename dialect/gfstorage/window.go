@@ -27,10 +27,10 @@ var Window = &mlir.OpDef{
 		"part is the page's \"rows\" or \"edges\"; the rows \"gathered\" through a table of the page, whose indices then count in the window; " +
 		"or \"totals\", which starts as zeros and is added to the instance. Without an instance it is room for the page's rows.",
 	Operands: []mlir.ValueDef{
-		{Name: "of", Type: RowsIn(Disk), Optional: true},
+		{Name: "of", Type: rowsIn(Disk), Optional: true},
 		{Name: "through", Type: IndicesIn(Host), Optional: true},
 	},
-	Results:    []mlir.ValueDef{{Name: "window", Type: RowsIn(Host)}},
+	Results:    []mlir.ValueDef{{Name: "window", Type: rowsIn(Host)}},
 	Properties: []mlir.PropertyDef{{Name: "part", Constraint: mlir.AnyStringAttr}},
 	Effects:    []mlir.Effect{{Kind: mlir.Allocate, On: "window"}},
 	Parents:    paged,
@@ -38,8 +38,8 @@ var Window = &mlir.OpDef{
 
 func init() { Window.Verify = verifyWindow }
 
-// RowsIn accepts the instances in a space that have a dynamic count of rows.
-func RowsIn(space string) mlir.TypeConstraint {
+// rowsIn accepts the instances in a space that have a dynamic count of rows.
+func rowsIn(space string) mlir.TypeConstraint {
 	return mlir.TypeConstraint{Description: fmt.Sprintf("an instance in the space %q with a dynamic count of rows", space), Accepts: func(t mlir.Type) bool {
 		if !InstanceType.Is(t) {
 			return false
@@ -54,7 +54,7 @@ func RowsIn(space string) mlir.TypeConstraint {
 func IndicesIn(space string) mlir.TypeConstraint {
 	return mlir.TypeConstraint{Description: fmt.Sprintf("an instance of indices in the space %q", space), Accepts: func(t mlir.Type) bool {
 		held, _ := Held(t)
-		return RowsIn(space).Accepts(t) && gftensor.IndexVector.Accepts(held.MLIR(t.Context()))
+		return rowsIn(space).Accepts(t) && gftensor.IndexVector.Accepts(held.MLIR(t.Context()))
 	}}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfstorage"
+	"github.com/graphfold/graphfold/dialect/internal/check"
 	"github.com/graphfold/graphfold/mlir"
 )
 
@@ -54,7 +55,7 @@ var (
 	Count = &mlir.OpDef{
 		Name: "gf_task.count", Doc: "The count of some rows of a part: its owned sources, its ghosts, or those that it has sent for the ghosts of others.",
 		Operands: []mlir.ValueDef{aPart}, Results: []mlir.ValueDef{{Name: "count", Type: mlir.AnyIndex}},
-		Properties: []mlir.PropertyDef{gf.OneOf("rows", Owned, Ghosts, Sent)}, Traits: mlir.Pure,
+		Properties: []mlir.PropertyDef{check.OneOf("rows", Owned, Ghosts, Sent)}, Traits: mlir.Pure,
 	}
 	Pack = mover("gf_task.pack", "Copies together the owned rows that are ghosts of other ranks or, in reverse, the ghosts of an extended instance.",
 		false, []mlir.PropertyDef{reverse}, aPart)
@@ -68,7 +69,7 @@ var (
 	LaunchRows = &mlir.OpDef{
 		Name: "gf_task.launch_rows", Doc: "A gf_task.launch for some rows of a part alone: interior, boundary, owned or ghosts.",
 		Operands: append([]mlir.ValueDef{aPart}, Launch.Operands...), Results: done, Effects: Launch.Effects,
-		Properties: append([]mlir.PropertyDef{gf.OneOf("rows", Interior, Boundary, Owned, Ghosts)}, Launch.Properties...),
+		Properties: append([]mlir.PropertyDef{check.OneOf("rows", Interior, Boundary, Owned, Ghosts)}, Launch.Properties...),
 	}
 )
 

@@ -13,12 +13,6 @@ import (
 // Dynamic stands for a leading size that is known only at run time.
 const Dynamic = mlir.Dynamic
 
-// The limits on a tensor.
-const (
-	MaxRank     = limits.Rank
-	MaxElements = limits.Elements
-)
-
 // A Shape is the sizes of a tensor's axes. Only the first may be Dynamic.
 type Shape []int64
 
@@ -38,8 +32,8 @@ func (s Shape) Elements() int64 {
 
 // Check returns an error if s is no valid shape or is past the limits.
 func (s Shape) Check() error {
-	if len(s) > MaxRank {
-		return fmt.Errorf("shape %s has %d axes; the limit is %d", s, len(s), MaxRank)
+	if len(s) > limits.Rank {
+		return fmt.Errorf("shape %s has %d axes; the limit is %d", s, len(s), limits.Rank)
 	}
 	n := int64(1)
 	for axis, size := range s {
@@ -49,7 +43,7 @@ func (s Shape) Check() error {
 			return fmt.Errorf("shape %s has a dynamic size after the first", s)
 		case size < 0:
 			return fmt.Errorf("shape %s has a negative size", s)
-		case size > MaxElements/n:
+		case size > limits.Elements/n:
 			return fmt.Errorf("shape %s has more than 2^48 elements, which is the limit", s)
 		default:
 			n *= max(size, 1)

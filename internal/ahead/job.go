@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/graphfold/graphfold/internal/shipped"
+	"github.com/graphfold/graphfold/internal/cpulevel"
 )
 
 // A Job is one library to build from a script.
@@ -62,7 +62,7 @@ type Source struct {
 
 // BestCPU returns the highest level that this machine has.
 func BestCPU() string {
-	levels := slices.DeleteFunc(shipped.Levels(), func(level string) bool { return shipped.Lacks(level) != "" })
+	levels := slices.DeleteFunc(cpulevel.Names(), func(level string) bool { return cpulevel.Lacks(level) != "" })
 	return levels[len(levels)-1]
 }
 
@@ -71,8 +71,8 @@ func (j *Job) Check() error {
 	if runtime.GOARCH != "amd64" {
 		return fmt.Errorf("libraries can be built only on x86-64, not on %s", runtime.GOARCH)
 	}
-	if !slices.Contains(shipped.Levels(), j.CPU) {
-		return fmt.Errorf("the CPU is %q; it must be one of %s", j.CPU, strings.Join(shipped.Levels(), ", "))
+	if !slices.Contains(cpulevel.Names(), j.CPU) {
+		return fmt.Errorf("the CPU is %q; it must be one of %s", j.CPU, strings.Join(cpulevel.Names(), ", "))
 	}
 	if !strings.HasSuffix(j.Output, ".so") || !isIdentifier(j.prefix()) {
 		return fmt.Errorf("the output is %q; it must be like libNAME.so, where NAME can begin a name in C", j.Output)

@@ -53,7 +53,7 @@ func Cached(ctx context.Context, key string, job Job) (code *Code, hit bool, err
 
 // stored loads a program from disk, which needs no MLIR, or else compiles it and leaves it there.
 func stored(ctx context.Context, key string, job Job) (code *Code, hit bool, err error) {
-	t, err := targetFor(job.CPU)
+	t, err := job.target()
 	if err != nil {
 		return nil, false, err
 	}

@@ -10,9 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
-	"github.com/graphfold/graphfold/pass"
 )
 
 // objects has the code of single kernels by name. Programs that differ often have kernels in common.
@@ -41,7 +40,7 @@ func (u *unit) distinctKernels(entries []string, shared []mlir.Operation) (kerne
 	functions := map[string]mlir.Operation{}
 	for _, op := range u.Body().Operations() {
 		if isKernel(op) {
-			functions[op.Attr("sym_name").Str()+pass.PackedSuffix] = op
+			functions[op.Attr("sym_name").Str()+launches.PackedSuffix] = op
 		}
 	}
 	seen, names := map[string]bool{}, map[string]string{}
@@ -56,7 +55,7 @@ func (u *unit) distinctKernels(entries []string, shared []mlir.Operation) (kerne
 		sum := sha256.Sum256([]byte(setting + text))
 		name := fmt.Sprintf("kernel_%x", sum[:16])
 		function.SetAttr("sym_name", ctx.StringAttr(name))
-		if entries[i], names[entry] = name+pass.PackedSuffix, name+pass.PackedSuffix; !seen[name] {
+		if entries[i], names[entry] = name+launches.PackedSuffix, name+launches.PackedSuffix; !seen[name] {
 			seen[name], kernels = true, append(kernels, kernel{function, name, strings.Count(text, "\n")})
 		}
 	}
@@ -64,9 +63,9 @@ func (u *unit) distinctKernels(entries []string, shared []mlir.Operation) (kerne
 	return kernels
 }
 
-func isHostTask(op mlir.Operation) bool { return !op.Attr(gfkernel.TaskAttr).IsNil() }
+func isHostTask(op mlir.Operation) bool { return !op.Attr(launches.TaskAttr).IsNil() }
 
-func isKernel(op mlir.Operation) bool { return !op.Attr(gfkernel.EntryAttr).IsNil() }
+func isKernel(op mlir.Operation) bool { return !op.Attr(launches.EntryAttr).IsNil() }
 
 // compileKernels returns an object file for each distinct kernel, and changes the names of the entry points to
 // theirs. LLVM works on earlier kernels while the next is lowered. The module is of no use afterwards.

@@ -4,13 +4,12 @@ import (
 	"strings"
 
 	"github.com/graphfold/graphfold/dialect/gf"
-	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gfstorage"
 	"github.com/graphfold/graphfold/dialect/gftask"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/mlir"
-	"github.com/graphfold/graphfold/pass"
 )
 
 // A view is a memref or an instance of the host function: the slot of a buffer, with a shape.
@@ -177,7 +176,7 @@ func (p *planner) operand(v mlir.Value) rt.Operand {
 }
 
 func (p *planner) launch(call mlir.Operation) bool {
-	work := call.Attr(gfkernel.WorkAttr)
+	work := call.Attr(launches.WorkAttr)
 	if !work.IsInt() {
 		return false
 	}
@@ -185,18 +184,18 @@ func (p *planner) launch(call mlir.Operation) bool {
 	for _, operand := range call.Operands()[2:] {
 		l.Operands = append(l.Operands, p.operand(operand))
 	}
-	if balance := call.Attr(gfkernel.BalanceAttr); balance.IsInt() {
+	if balance := call.Attr(launches.BalanceAttr); balance.IsInt() {
 		l.Offsets = &l.Operands[balance.Int()-2]
 	}
-	if scratch := call.Attr(gfkernel.ScratchAttr); scratch.IsInt() {
+	if scratch := call.Attr(launches.ScratchAttr); scratch.IsInt() {
 		l.Scratch = scratch.Int()
 	}
-	if block := call.Attr(gfkernel.BlockAttr); block.IsInt() {
+	if block := call.Attr(launches.BlockAttr); block.IsInt() {
 		l.Group = &l.Operands[block.Int()-2].Size
-	} else if tile := call.Attr(gfkernel.TileAttr); tile.IsInt() {
+	} else if tile := call.Attr(launches.TileAttr); tile.IsInt() {
 		l.Group = new(constant(tile.Int()))
 	}
-	p.plan.Kernels = append(p.plan.Kernels, call.Attr("callee").Symbol()+pass.PackedSuffix)
+	p.plan.Kernels = append(p.plan.Kernels, call.Attr("callee").Symbol()+launches.PackedSuffix)
 	p.emit(rt.Step{Launch: l})
 	return true
 }

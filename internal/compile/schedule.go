@@ -18,6 +18,11 @@ func blameSchedule(err error) error {
 	return err
 }
 
+// forcing returns the schedule which, if it is forced on a device, gives the rows and edges of a tiling.
+func forcing(t gfkernel.Tiling) gfkernel.Schedule {
+	return gfkernel.Schedule{Axis: gfkernel.Features, Lanes: min(t.Edges, 64), Unroll: 1, Tile: min(t.Rows, 256), Work: 1}
+}
+
 // ScheduleOf returns the schedule of the launch that visits the edges of the apply with a label.
 func (j Job) ScheduleOf(label string) (gfkernel.Schedule, error) {
 	return with(j, func(u *unit) (s gfkernel.Schedule, err error) {
@@ -37,7 +42,7 @@ func (j Job) ScheduleOf(label string) (gfkernel.Schedule, error) {
 				rank = 1
 			}
 			if rank > best && j.Device != nil {
-				best, s = rank, gfkernel.TilingOf(op).Schedule()
+				best, s = rank, forcing(gfkernel.TilingOf(op))
 			} else if rank > best {
 				best, s = rank, gfkernel.ScheduleOf(op)
 			}

@@ -2,8 +2,10 @@ package compile
 
 import (
 	"runtime"
+	"strings"
 	"sync"
 
+	"github.com/graphfold/graphfold/internal/cpulevel"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/mlir"
 )
@@ -28,39 +30,19 @@ var host = sync.OnceValue(func() target {
 	return t
 })
 
-// levels are the x86-64 baselines, with their vector width and the host features that they need.
-var levels = map[string]struct {
-	vectorBits int
-	needs      []string
-}{
-	"x86-64":    {128, nil},
-	"x86-64-v2": {128, []string{"sse4.2", "popcnt"}},
-	"x86-64-v3": {256, []string{"avx2", "fma", "bmi2"}},
-	"x86-64-v4": {512, []string{"avx512f", "avx512bw", "avx512dq", "avx512vl"}},
-}
-
+// target refuses a CPU whose code this machine could not run, unless the code is for another.
 func (j Job) target() (target, error) {
-	if level, ok := levels[j.CPU]; ok && j.Elsewhere {
-		return target{mlir.Target{CPU: j.CPU}, level.vectorBits}, nil
-	}
-	return targetFor(j.CPU)
-}
-
-// targetFor refuses a CPU whose code this machine could not run.
-func targetFor(cpu string) (target, error) {
-	if cpu == "" {
+	if j.CPU == "" {
 		return host(), nil
 	}
-	level, ok := levels[cpu]
-	if !ok || runtime.GOARCH != "amd64" {
-		return target{}, fault.Value("the CPU (GF_CPU) is %q; on x86-64 it may be x86-64, x86-64-v2, x86-64-v3 or x86-64-v4", cpu)
+	vectorBits := cpulevel.VectorBits(j.CPU)
+	if vectorBits == 0 || runtime.GOARCH != "amd64" {
+		return target{}, fault.Value("the CPU (GF_CPU) is %q; on x86-64 it must be one of %s", j.CPU, strings.Join(cpulevel.Names(), ", "))
 	}
-	for _, feature := range level.needs {
-		if !host().HasFeature(feature) {
-			return target{}, fault.Value("the CPU (GF_CPU) is %s, but this machine lacks %s", cpu, feature)
-		}
+	if feature := cpulevel.Lacks(j.CPU); feature != "" && !j.Elsewhere {
+		return target{}, fault.Value("the CPU (GF_CPU) is %s, but this machine lacks %s", j.CPU, feature)
 	}
-	return target{mlir.Target{CPU: cpu}, level.vectorBits}, nil
+	return target{mlir.Target{CPU: j.CPU}, vectorBits}, nil
 }
 
 // Host returns the name of this machine's CPU and the width of the vectors that kernels use on it.

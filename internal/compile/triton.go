@@ -11,7 +11,7 @@ import (
 
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/store"
-	"github.com/graphfold/graphfold/triton/worker"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
 // tritonOutputs is the kind of Triton's results in the store.
@@ -68,15 +68,15 @@ func keep(name string, text []byte) error {
 }
 
 // byTriton compiles a kernel, unless the store has the result.
-func byTriton(ctx context.Context, kernel *rt.TileKernel, arch string) (output worker.Output, err error) {
+func byTriton(ctx context.Context, kernel *rt.TileKernel, arch string) (output tritonworker.Output, err error) {
 	disk, err := store.Default()
 	if err != nil {
 		return output, err
 	}
 	if disk == nil || store.Build() == "" {
-		return worker.Compile(ctx, kernel, arch)
+		return tritonworker.Compile(ctx, kernel, arch)
 	}
-	version, err := worker.Version(ctx)
+	version, err := tritonworker.Version(ctx)
 	if err != nil {
 		return output, err
 	}
@@ -85,7 +85,7 @@ func byTriton(ctx context.Context, kernel *rt.TileKernel, arch string) (output w
 	if data, ok := disk.Get(tritonOutputs, key); ok && json.Unmarshal(data, &output) == nil && output.Binary != nil {
 		return output, nil
 	}
-	if output, err = worker.Compile(ctx, kernel, arch); err != nil {
+	if output, err = tritonworker.Compile(ctx, kernel, arch); err != nil {
 		return output, err
 	}
 	if data, err := json.Marshal(output); err == nil {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/graphfold/graphfold/internal/cpulevel"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/limits"
 	"github.com/graphfold/graphfold/internal/rt"
@@ -131,7 +132,7 @@ func Open(description, constants []byte, kernels []unsafe.Pointer) (*Library, er
 	if err := json.Unmarshal(description, &l.Description); err != nil {
 		return nil, err
 	}
-	if lacking := Lacks(l.CPU); lacking != "" {
+	if lacking := cpulevel.Lacks(l.CPU); lacking != "" {
 		return nil, fmt.Errorf("%w: the library needs %s, but this machine lacks %s; build it with a lower --cpu", ErrCPU, l.CPU, lacking)
 	}
 	for _, c := range l.Constants {

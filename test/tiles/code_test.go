@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
-	"github.com/graphfold/graphfold/triton/worker"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
 func needTriton(t *testing.T) {
 	t.Helper()
-	if _, err := worker.Find(t.Context()); errors.Is(err, worker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
+	if _, err := tritonworker.Find(t.Context()); errors.Is(err, tritonworker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
 		t.Skip(err)
 	}
 }

@@ -21,7 +21,7 @@ import (
 
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/rt/emulated"
-	"github.com/graphfold/graphfold/triton/worker"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
 type options struct {
@@ -67,7 +67,7 @@ func check(ctx context.Context, out io.Writer, folder string, o options) error {
 			return err
 		}
 	}
-	version, err := worker.Version(ctx)
+	version, err := tritonworker.Version(ctx)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func compile(ctx context.Context, path string, o options, sharedLimit int64) (c 
 		return c
 	}
 	began := time.Now()
-	output, err := worker.Compile(ctx, &kernel, o.arch)
+	output, err := tritonworker.Compile(ctx, &kernel, o.arch)
 	if c.err = err; err != nil {
 		return c
 	}

@@ -108,3 +108,11 @@ var Description = []mlir.PropertyDef{
 
 // Commutative is the property that lets states combine in any order.
 var Commutative = mlir.PropertyDef{Name: "commutative", Constraint: mlir.AnyUnitAttr, Optional: true}
+
+// OneOf declares a property that is one of some words.
+func OneOf(name string, words ...string) mlir.PropertyDef {
+	return mlir.PropertyDef{Name: name, Constraint: mlir.AttrConstraint{
+		Description: fmt.Sprintf("one of %q", words),
+		Accepts:     func(a mlir.Attribute) bool { return a.IsString() && slices.Contains(words, a.Str()) },
+	}}
+}

@@ -23,8 +23,8 @@ import (
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
 	"github.com/graphfold/graphfold/internal/rt/emulated"
 	"github.com/graphfold/graphfold/internal/service"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 	"github.com/graphfold/graphfold/triton"
-	"github.com/graphfold/graphfold/triton/worker"
 )
 
 // sampledRows is how many rows of a large result a bundle keeps.
@@ -182,7 +182,7 @@ func (r *Recorder) Bundle(ctx context.Context, binaries bool) (b *bundle.Bundle,
 	if !binaries {
 		return b, nil
 	}
-	if b.Triton, err = worker.Version(ctx); err != nil {
+	if b.Triton, err = tritonworker.Version(ctx); err != nil {
 		return nil, err
 	}
 	group, ctx := errgroup.WithContext(ctx)

@@ -15,7 +15,7 @@ import (
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/rt/cuda"
 	"github.com/graphfold/graphfold/internal/rt/cuda/cudatest"
-	"github.com/graphfold/graphfold/triton/worker"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
 const outOfMemory, illegalAddress = 2, 700
@@ -137,9 +137,9 @@ func TestTritonsCubinsDeclareTheirParameters(t *testing.T) {
 	for _, major := range []int64{8, 9, 10} {
 		cudatest.Install(t).Set("major", major)
 		p := must(cuda.Open())
-		k := &rt.TileKernel{Name: "axpy", Warps: 4, TTIR: string(must(os.ReadFile("../../../triton/worker/testdata/axpy.ttir")))}
-		out, err := worker.Compile(t.Context(), k, p.Capabilities().Arch)
-		if errors.Is(err, worker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
+		k := &rt.TileKernel{Name: "axpy", Warps: 4, TTIR: string(must(os.ReadFile("../../../internal/tritonworker/testdata/axpy.ttir")))}
+		out, err := tritonworker.Compile(t.Context(), k, p.Capabilities().Arch)
+		if errors.Is(err, tritonworker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
 			t.Skip(err)
 		}
 		k.Binary = must(out, err).Binary

@@ -17,6 +17,7 @@ import (
 	"fmt"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/bilinear"
@@ -48,20 +49,20 @@ func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
 		operands = append(operands, flatten(b, operand))
 	}
 	name := freshName(host)
-	entry := std.On(r.Before(host)).Func(name, mlir.TypesOf(operands), nil, std.Attrs{gfkernel.EntryAttr: ctx.UnitAttr()})
+	entry := std.On(r.Before(host)).Func(name, mlir.TypesOf(operands), nil, std.Attrs{launches.EntryAttr: ctx.UnitAttr()})
 	scratch := emitKernel(b.In(entry), launch, schedule)
 
-	attrs := std.Attrs{"callee": ctx.SymbolRefAttr(name), gfkernel.WorkAttr: mlir.IntAttr(ctx.I64(), schedule.Work)}
+	attrs := std.Attrs{"callee": ctx.SymbolRefAttr(name), launches.WorkAttr: mlir.IntAttr(ctx.I64(), schedule.Work)}
 	if balance := launch.Attr("balance"); !balance.IsNil() {
-		attrs[gfkernel.BalanceAttr] = mlir.IntAttr(ctx.I64(), int64(2+len(gfkernel.Launch.Group(launch, "sizes")))+balance.Int())
+		attrs[launches.BalanceAttr] = mlir.IntAttr(ctx.I64(), int64(2+len(gfkernel.Launch.Group(launch, "sizes")))+balance.Int())
 	}
 	if scratch > 0 {
-		attrs[gfkernel.ScratchAttr] = mlir.IntAttr(ctx.I64(), scratch)
+		attrs[launches.ScratchAttr] = mlir.IntAttr(ctx.I64(), scratch)
 	}
 	if len(gfkernel.Launch.Group(launch, "block")) > 0 {
-		attrs[gfkernel.BlockAttr] = mlir.IntAttr(ctx.I64(), int64(len(operands)-1))
+		attrs[launches.BlockAttr] = mlir.IntAttr(ctx.I64(), int64(len(operands)-1))
 	} else if schedule.Tile > 0 && (launch.Attr("balance").IsNil() || len(bilinear.In(launch)) > 0) {
-		attrs[gfkernel.TileAttr] = mlir.IntAttr(ctx.I64(), schedule.Tile)
+		attrs[launches.TileAttr] = mlir.IntAttr(ctx.I64(), schedule.Tile)
 	}
 	b.Do("func.call", attrs, operands...)
 	r.EraseOp(launch)

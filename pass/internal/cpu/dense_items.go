@@ -6,6 +6,7 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/bilinear"
@@ -103,7 +104,7 @@ func (p pairing) itemOp(b std.Builder, op mlir.Operation) {
 	switch dot, isDot := p.Dots[op]; {
 	case isDot:
 		p.tensors[result] = squeezed(p.scaled(b, p.of(b, p.scores[op]), dot.Masks), gftensor.TypeOf(result).Shape)
-	case p.lazy && gfkernel.IsLongChain(op):
+	case p.lazy && launches.IsLongChain(op):
 		// Alone in a loop, more of its steps overlap.
 		p.tensors[op.Operand(0)] = p.inMemory(b, p.tensors[op.Operand(0)])
 		p.tensors[result] = p.stage(b, p.tensorOp(b, op))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -207,7 +208,7 @@ func (f *folder) items(b std.Builder, begin, end mlir.Value) {
 func (f *folder) prefetch(b std.Builder, item mlir.Value, share, shares int) {
 	var lines []func()
 	for _, op := range f.item.Operations() {
-		through := gfkernel.GatheredThrough(op)
+		through := launches.GatheredThrough(op)
 		if f.Prefetch == 0 || through.IsNil() {
 			continue
 		}
@@ -235,7 +236,7 @@ func (f *folder) prefetch(b std.Builder, item mlir.Value, share, shares int) {
 // prefetchRow asks for the row that a later slot loads, where a launch updates rows that lie apart.
 func (e *emitter) prefetchRow(b std.Builder, load mlir.Operation) {
 	const distance = 24
-	if load.Parent().Attr(gfkernel.InPlaceAttr).IsNil() || load.NumOperands() < 2 || e.batch > 1 {
+	if load.Parent().Attr(launches.InPlaceAttr).IsNil() || load.NumOperands() < 2 || e.batch > 1 {
 		return
 	}
 	through := load.Operand(1).DefiningOp()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/bilinear"
@@ -59,7 +60,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		tensors: map[mlir.Value]tensor{}, indices: map[mlir.Value]index{}, buffers: map[mlir.Value]mlir.Value{}, aligned: map[mlir.Value]bool{},
 		prefetcher: map[[2]mlir.Value]*folder{}, laneTotals: map[mlir.Value]map[int64]tensor{}, pending: map[mlir.Value]pendingSum{},
 	}
-	e.shared, e.elementBytes = bilinear.In(launch), gfkernel.ElementBytes(launch)
+	e.shared, e.elementBytes = bilinear.In(launch), launches.ElementBytes(launch)
 	for i, arg := range row.Arguments()[1:] {
 		if arg.Type().IsIndex() {
 			e.indices[arg] = single(args[2+i])
@@ -69,7 +70,7 @@ func emitKernel(b std.Builder, launch mlir.Operation, schedule gfkernel.Schedule
 		if e.buffers[arg] = args[2+i]; inKernel(args[2+i].Type()) != args[2+i].Type() {
 			e.buffers[arg] = b.Op("builtin.unrealized_conversion_cast", inKernel(args[2+i].Type()), args[2+i])
 		}
-		e.aligned[arg] = !launch.Parent().Attr(gfkernel.TaskAttr).IsNil() && launch.Attr(gfkernel.InPlaceAttr).IsNil() ||
+		e.aligned[arg] = !launch.Parent().Attr(launches.TaskAttr).IsNil() && launch.Attr(launches.InPlaceAttr).IsNil() ||
 			alloc.Is("memref.alloc") && alloc.Attr("alignment").IsInt() && alloc.Attr("alignment").Int()%cacheLine == 0
 	}
 	if totals, last := len(gfkernel.Launch.Group(launch, "totals")), row.NumArguments()-1; totals > 0 {
@@ -108,7 +109,7 @@ func (e *emitter) lookUp(values []mlir.Value) []tensor {
 
 func (e *emitter) op(b std.Builder, op mlir.Operation) {
 	switch {
-	case gfkernel.Absorbed(op):
+	case launches.Absorbed(op):
 	case gftensor.OpOf(op) != nil:
 		e.tensors[op.Result(0)] = e.tensorOp(b, op)
 	case gfkernel.Load.Is(op):
@@ -147,7 +148,7 @@ func (e *emitter) tensorOp(b std.Builder, operation mlir.Operation) tensor {
 	p := gftensor.ParamsOf(operation)
 	switch op.Kind {
 	case gftensor.Pointwise:
-		long := gfkernel.IsLongChain(operation) || slices.ContainsFunc(operands, func(x tensor) bool { return hasLongChain(x) && slices.Equal(x.Shape, t.Shape) })
+		long := launches.IsLongChain(operation) || slices.ContainsFunc(operands, func(x tensor) bool { return hasLongChain(x) && slices.Equal(x.Shape, t.Shape) })
 		return tensor{t, &pointwise{op: op, operands: operands, result: t.DType, location: b.Location(), accumulates: e.accumulating, longChain: long}}
 	case gftensor.Reduction:
 		if found := e.shared[operation.Parent()]; found != nil && !found.Dots[operation].Row.IsNil() {

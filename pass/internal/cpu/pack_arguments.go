@@ -3,13 +3,10 @@ package cpu
 import (
 	"strings"
 
-	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 )
-
-// PackedSuffix ends the name of the function that PackArguments adds for a kernel.
-const PackedSuffix = "_packed"
 
 // PackArguments needs the llvm dialect. For each kernel it adds a function
 //
@@ -26,7 +23,7 @@ var PackArguments = mlir.Pass{
 }
 
 func packArguments(kernel mlir.Operation, r *mlir.Rewriter) (bool, error) {
-	if kernel.Attr(gfkernel.EntryAttr).IsNil() {
+	if kernel.Attr(launches.EntryAttr).IsNil() {
 		return false, nil
 	}
 	ctx, body := r.Context(), kernel.Region(0).First()
@@ -45,7 +42,7 @@ func packArguments(kernel mlir.Operation, r *mlir.Rewriter) (bool, error) {
 		return false, err
 	}
 	name := kernel.Attr("sym_name").Str()
-	attrs := std.Attrs{"sym_name": ctx.StringAttr(name + PackedSuffix), "function_type": mlir.TypeAttr(signature)}
+	attrs := std.Attrs{"sym_name": ctx.StringAttr(name + launches.PackedSuffix), "function_type": mlir.TypeAttr(signature)}
 	entry := r.Create(mlir.OpSpec{Name: "llvm.func", Attrs: attrs, Regions: 1}).Region(0).AddBlock(pointer, ctx.I64(), ctx.I64())
 	b, args := std.On(r.AtEnd(entry)), entry.Arguments()[1:]
 	for slot, param := range body.Arguments()[2:] {
@@ -56,6 +53,6 @@ func packArguments(kernel mlir.Operation, r *mlir.Rewriter) (bool, error) {
 		"callee": ctx.SymbolRefAttr(name), "operandSegmentSizes": ctx.I32ArrayAttr(int32(len(args)), 0), "op_bundle_sizes": ctx.I32ArrayAttr(),
 	}, args...)
 	b.Do("llvm.return", nil)
-	r.ModifyInPlace(kernel, func() { kernel.RemoveAttr(gfkernel.EntryAttr) })
+	r.ModifyInPlace(kernel, func() { kernel.RemoveAttr(launches.EntryAttr) })
 	return true, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 )
@@ -41,7 +42,7 @@ func (l *loop) searchesComputedPoint(op mlir.Operation) bool {
 
 // reads returns the values that an op needs, aliases unresolved.
 func reads(op mlir.Operation) []mlir.Value {
-	if gfkernel.Accumulate.Is(op) && gfkernel.Absorbed(op.Operand(0).DefiningOp()) {
+	if gfkernel.Accumulate.Is(op) && launches.Absorbed(op.Operand(0).DefiningOp()) {
 		return op.Operand(0).DefiningOp().Operands()
 	}
 	return edit.Reads(op)
@@ -81,19 +82,19 @@ func costsNothing(op mlir.Operation) bool {
 // takesTiles reports whether an op, whose operands have been classed, can run on a tile.
 func (l *loop) takesTiles(op mlir.Operation, s gfkernel.Schedule) bool {
 	if gfkernel.Fold.Is(op) {
-		return s.Axis == gfkernel.Features && gfkernel.GainsFromTile(op, s.Lanes)
+		return s.Axis == gfkernel.Features && launches.GainsFromTile(op, s.Lanes)
 	}
 	if gfkernel.Accumulate.Is(op) {
 		terms := op.Operand(0).DefiningOp()
-		return gfkernel.Absorbed(terms) && gftensor.OpOf(terms) == gftensor.OuterSum
+		return launches.Absorbed(terms) && gftensor.OpOf(terms) == gftensor.OuterSum
 	}
-	return gfkernel.GainsFromTile(op, s.Lanes) && gftensor.OpOf(op) != gftensor.OuterSum && l.varies(op.Operand(0)) &&
+	return launches.GainsFromTile(op, s.Lanes) && gftensor.OpOf(op) != gftensor.OuterSum && l.varies(op.Operand(0)) &&
 		!slices.ContainsFunc(op.Operands()[1:], l.varies)
 }
 
 // cut assigns the phases, and reports whether there is more than one.
 func (l *loop) cut(s gfkernel.Schedule) bool {
-	l.ops = slices.DeleteFunc(l.ops, gfkernel.Absorbed)
+	l.ops = slices.DeleteFunc(l.ops, launches.Absorbed)
 	l.free, l.tiled, l.phase, l.updated = map[mlir.Operation]bool{}, map[mlir.Operation]bool{}, map[mlir.Operation]int{}, make([]int, len(l.carried))
 	for _, op := range l.ops {
 		if costsNothing(op) && !slices.ContainsFunc(op.Operands(), l.isComputed) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 )
@@ -55,7 +56,7 @@ type pendingSum struct{ sum, terms tensor }
 
 func addsNarrowProductsOfEdges(op mlir.Operation) bool {
 	terms := op.Operand(0).DefiningOp()
-	return gfkernel.IsLoop(op.Parent()) && gfkernel.Absorbed(terms) && gftensor.OpOf(terms) == gftensor.OuterSum && gftensor.TypeOf(terms.Result(0)).DType == gftensor.Float32
+	return gfkernel.IsLoop(op.Parent()) && launches.Absorbed(terms) && gftensor.OpOf(terms) == gftensor.OuterSum && gftensor.TypeOf(terms.Result(0)).DType == gftensor.Float32
 }
 
 // addOuterToTotal adds the outer products of a tile's rows to a total.
@@ -87,7 +88,7 @@ func (e *emitter) addLanes(b std.Builder, total, each tensor, batch int64) {
 
 func (e *emitter) accumulate(b std.Builder, op mlir.Operation) {
 	switch terms, value, total := op.Operand(0).DefiningOp(), e.tensors[op.Operand(0)], e.tensors[op.Operand(1)]; {
-	case gfkernel.Absorbed(terms):
+	case launches.Absorbed(terms):
 		e.addTerms(b, total, terms)
 	case e.batch == 1:
 		e.addInto(b, total, value)

@@ -6,6 +6,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftask"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -39,7 +40,7 @@ func gathersOnly(launch mlir.Operation, flights []*flight) bool {
 	return len(flights) > 0 && isDivisible(launch) && !slices.ContainsFunc(flights, func(f *flight) bool {
 		users := insides(launch, f.result())
 		return f.reverse || f.part != flights[0].part || len(users) == 0 ||
-			slices.ContainsFunc(users, func(user mlir.Operation) bool { return gfkernel.GatheredThrough(user).IsNil() })
+			slices.ContainsFunc(users, func(user mlir.Operation) bool { return launches.GatheredThrough(user).IsNil() })
 	})
 }
 

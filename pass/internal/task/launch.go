@@ -7,6 +7,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gfstorage"
 	"github.com/graphfold/graphfold/dialect/gftask"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -40,9 +41,9 @@ func (p *planner) outline(b std.Builder, launch mlir.Operation) (name string) {
 	}
 	ctx := b.Context()
 	indices, buffers := groups(launch, "rows", "sizes", "block"), groups(launch, "inputs", "outputs", "totals")
-	mark := gfkernel.TaskAttr
+	mark := launches.TaskAttr
 	if p.space == gfstorage.Device {
-		mark = gfkernel.EntryAttr
+		mark = launches.EntryAttr
 	}
 	body := b.Func(name, mlir.TypesOf(slices.Concat(indices, buffers)), nil, std.Attrs{mark: ctx.UnitAttr(), "sym_visibility": ctx.StringAttr("private")})
 	b = b.In(body)

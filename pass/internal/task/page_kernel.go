@@ -7,6 +7,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfstorage"
 	"github.com/graphfold/graphfold/dialect/gftask"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -214,7 +215,7 @@ func foldTile(a *access, near mlir.Builder, fold mlir.Operation) *pageKernel {
 	k.keep(fold, edit.Map(edit.Inline(k.Builder.Builder, own.Region(1), before, own.Results()), func(v mlir.Value) mlir.Value {
 		return k.Op(gfkernel.Stage.Name, v.Type(), v)
 	}))
-	k.attrs[gfkernel.InPlaceAttr] = k.Context().UnitAttr()
+	k.attrs[launches.InPlaceAttr] = k.Context().UnitAttr()
 	k.note("joins the edges from one block to the state of their rows")
 	return k
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gfstorage"
 	"github.com/graphfold/graphfold/dialect/gftask"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -32,7 +33,7 @@ func planEach(module mlir.Operation, like planner) error {
 
 // isHostCode reports whether op is a function with buffers that is neither planned already nor a kernel.
 func isHostCode(op mlir.Operation) bool {
-	if !op.Is("func.func") || op.Region(0).IsEmpty() || !op.Attr(gfkernel.EntryAttr).IsNil() || !op.Attr(gfkernel.TaskAttr).IsNil() {
+	if !op.Is("func.func") || op.Region(0).IsEmpty() || !op.Attr(launches.EntryAttr).IsNil() || !op.Attr(launches.TaskAttr).IsNil() {
 		return false
 	}
 	signature := op.Attr("function_type").TypeValue()

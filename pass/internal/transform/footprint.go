@@ -5,6 +5,7 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 )
@@ -46,13 +47,13 @@ func footprintOf(launch mlir.Operation) footprint {
 		entry := gftensor.OpOf(op)
 		same := gfkernel.Load.Is(op) && op.NumOperands() == 1 ||
 			(entry != nil || gfkernel.Stage.Is(op)) && !slices.ContainsFunc(op.Operands(), func(v mlir.Value) bool { return !uniform[v] })
-		outer := entry == gftensor.OuterSum && gfkernel.Absorbed(op)
+		outer := entry == gftensor.OuterSum && launches.Absorbed(op)
 		if outer || entry == gftensor.Matmul && uniform[op.Operand(1)] {
 			f.product, f.edgeProduct = true, f.edgeProduct || op.Parent() != launch
 		}
 		for _, result := range op.Results() {
 			t, isTensor := gftensor.TypeFrom(result.Type())
-			elements := gfkernel.Padded(t.Shape)
+			elements := launches.Padded(t.Shape)
 			if uniform[result], f.widest = same, max(f.widest, elements); !isTensor || same || outer {
 				continue
 			}
@@ -68,7 +69,7 @@ func footprintOf(launch mlir.Operation) footprint {
 			}
 		}
 		if !same {
-			f.terms = max(f.terms, min(gfkernel.Padded(termsOf(op)), gfkernel.TermsAtOnce))
+			f.terms = max(f.terms, min(launches.Padded(termsOf(op)), launches.TermsAtOnce))
 		}
 	})
 	for _, n := range words {

@@ -9,6 +9,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass/internal/bilinear"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -113,7 +114,7 @@ func profileOf(launch mlir.Operation) profile {
 			return
 		}
 		p.widestInLoop, p.itemWork = max(p.widestInLoop, elements), p.itemWork+work
-		if !gfkernel.GatheredThrough(op).IsNil() {
+		if !launches.GatheredThrough(op).IsNil() {
 			p.gathered[op.Operand(0)] = elements * t.DType.Bytes()
 		}
 	})
@@ -140,7 +141,7 @@ func selectSchedule(launch mlir.Operation, vectorBits int64) (s gfkernel.Schedul
 
 // chooseSchedule returns a schedule and its reasons. Each choice follows those before it, forced or not.
 func chooseSchedule(launch mlir.Operation, p profile, forced gfkernel.Forced, vectorBits int64) (gfkernel.Schedule, string) {
-	s := gfkernel.Schedule{Lanes: vectorBits / 8 / gfkernel.ElementBytes(launch), Stream: streamBytes}
+	s := gfkernel.Schedule{Lanes: vectorBits / 8 / launches.ElementBytes(launch), Stream: streamBytes}
 	// Half of the registers may hold one value: AVX-512 has 32, the others 16.
 	s.Unroll = min(max(vectorBits/32, 8), max(unrolledInstructions/max(p.instructions, 1), 1))
 	lanes, reason := s.Lanes, chooseAxis(launch, p, &s)
@@ -193,7 +194,7 @@ func chooseAxis(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 		s.Axis = gfkernel.Features
 		return "rows share their sources, so in the loop over those a tile of rows runs across the lanes, and its dots and weighted sums are matrix products"
 	case len(p.loops) == 0 && p.widest <= narrowElements && legal(gfkernel.Rows):
-		if len(edit.All(launch, gfkernel.IsLongChain)) > 0 {
+		if len(edit.All(launch, launches.IsLongChain)) > 0 {
 			s.Lanes *= 4 // The steps of several vectors then overlap.
 		}
 		return "a row is too narrow to fill a vector, so rows run across the lanes"
@@ -222,7 +223,7 @@ func chooseTile(launch mlir.Operation, p profile, s *gfkernel.Schedule) string {
 	manyRows := !launch.Operand(0).DefiningOp().Is("arith.constant")
 	launch.Walk(func(op mlir.Operation) {
 		inBatch := s.Axis == gfkernel.Rows || s.Axis == gfkernel.Edges && (gfkernel.Fold.Is(op) || gfkernel.Fold.Is(op.Parent()))
-		if gfkernel.GainsFromTile(op, s.Lanes) && !inBatch && (gfkernel.Fold.Is(op.Parent()) || op.Parent() == launch && manyRows) {
+		if launches.GainsFromTile(op, s.Lanes) && !inBatch && (gfkernel.Fold.Is(op.Parent()) || op.Parent() == launch && manyRows) {
 			gaining = append(gaining, op)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 )
@@ -63,7 +64,7 @@ const (
 )
 
 // powerBelow returns the greatest power of two that is not above n, or 1.
-func powerBelow(n int64) int64 { return max(gfkernel.PowerOfTwo(n+1)/2, 1) }
+func powerBelow(n int64) int64 { return max(launches.PowerOfTwo(n+1)/2, 1) }
 
 func selectTiling(launch mlir.Operation, warpSize, sharedBytes int64) (gfkernel.Tiling, string, error) {
 	f := footprintOf(launch)
@@ -98,7 +99,7 @@ func selectTiling(launch mlir.Operation, warpSize, sharedBytes int64) (gfkernel.
 		return t, "", illegal(launch, forced, err)
 	}
 	if forced.Tile != 0 || forced.Lanes != 0 {
-		t.Rows, t.Edges = gfkernel.PowerOfTwo(cmp.Or(forced.Tile, t.Rows)), cmp.Or(forced.Lanes, t.Edges)
+		t.Rows, t.Edges = launches.PowerOfTwo(cmp.Or(forced.Tile, t.Rows)), cmp.Or(forced.Lanes, t.Edges)
 		if reason = "the kernel's schedule sets the rows by tile and the edges by lanes; " + reason; t.Rows*t.Edges > limit {
 			return t, "", illegal(launch, forced, fmt.Errorf("%d rows of %d edges are more than the %d that a device can take at once", t.Rows, t.Edges, limit))
 		}
@@ -137,7 +138,7 @@ func divideTile(launch mlir.Operation, f footprint, members, limit int64, t *gfk
 		t.Edges = edgesOfRow
 	}
 	t.Edges = min(t.Edges, members)
-	if !slices.ContainsFunc(f.folds, func(fold mlir.Operation) bool { _, ok := gfkernel.SeparableShape(fold); return !ok }) {
+	if !slices.ContainsFunc(f.folds, func(fold mlir.Operation) bool { _, ok := launches.SeparableShape(fold); return !ok }) {
 		t.Edges = max(t.Edges, min(least, limit)) // Wide state then goes a part at a time.
 	}
 	if t.Rows = max(members/t.Edges, 1); gfkernel.HasOneRow(launch) {

@@ -7,6 +7,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/pass/internal/edit"
@@ -91,7 +92,7 @@ func splitFold(r *mlir.Rewriter, launch, fold mlir.Operation) mlir.Operation {
 	for _, t := range kept {
 		s.size += min(t.Shape.Elements(), 1<<32) * edgesPerElement
 	}
-	s.size = gfkernel.PowerOfTwo(max(s.size, leastPiece))
+	s.size = launches.PowerOfTwo(max(s.size, leastPiece))
 	s.pieces = s.host.Div(s.host.Len(s.groups["inputs"][launch.Attr("balance").Int()+1]), s.host.Index(s.size))
 	ofPieces := edit.Map(kept, func(t gftensor.Type) mlir.Value {
 		return s.host.Alloc(t.Rows(gftensor.Dynamic).Buffer(r.Context()), bufferAlignment, s.pieces)

@@ -12,13 +12,13 @@ import (
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
 	"github.com/graphfold/graphfold/internal/rt/cuda"
 	"github.com/graphfold/graphfold/internal/rt/cuda/cudatest"
-	"github.com/graphfold/graphfold/triton/worker"
+	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
 var full = os.Getenv("GF_TEST_FULL") != ""
 
 func needTriton(t *testing.T) {
-	if _, err := worker.Find(t.Context()); errors.Is(err, worker.ErrMissing) && !full {
+	if _, err := tritonworker.Find(t.Context()); errors.Is(err, tritonworker.ErrMissing) && !full {
 		t.Skip(err)
 	}
 }
@@ -43,7 +43,7 @@ func TestTritonCompilesEveryKernel(t *testing.T) {
 				arches = append(arches, []string{"sm_80", "gfx942"}[i%2])
 			}
 			for _, arch := range arches {
-				out, err := worker.Compile(t.Context(), kernel, arch)
+				out, err := tritonworker.Compile(t.Context(), kernel, arch)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -70,7 +70,7 @@ func TestTheDriverTakesEachLaunch(t *testing.T) {
 		if err != nil {
 			return nil, err
 		}
-		out, err := worker.Compile(ctx, kernel, "sm_90")
+		out, err := tritonworker.Compile(ctx, kernel, "sm_90")
 		if kernel.Binary = out.Binary; err != nil {
 			return nil, err
 		}

@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
-	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/triton/internal/tile"
@@ -52,7 +52,7 @@ func (e *emitter) fold(op mlir.Operation) {
 	}
 	isWide := func(t gftensor.Type) bool { return !e.fitsState(t, []*tile.Axis{e.rowAxis, edges}) }
 	types := gftensor.TypesOf(op.Results())
-	if shape, separable := gfkernel.SeparableShape(op); separable && slices.ContainsFunc(types, isWide) {
+	if shape, separable := launches.SeparableShape(op); separable && slices.ContainsFunc(types, isWide) {
 		e.defineResults(op, e.foldInParts(op, edges, shape))
 		return
 	}

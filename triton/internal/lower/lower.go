@@ -12,6 +12,7 @@ package lower
 import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/triton/internal/tile"
@@ -152,7 +153,7 @@ func coordinateType(launch mlir.Operation) mlir.Type {
 	t := launch.Context().I32()
 	launch.Walk(func(op mlir.Operation) {
 		for _, result := range op.Results() {
-			if held, ok := gftensor.TypeFrom(result.Type()); ok && gfkernel.Padded(held.Shape) > mostNarrow {
+			if held, ok := gftensor.TypeFrom(result.Type()); ok && launches.Padded(held.Shape) > mostNarrow {
 				t = launch.Context().I64()
 			}
 		}
@@ -194,7 +195,7 @@ func (e *emitter) lookUp(values []mlir.Value) []*tensor {
 
 func (e *emitter) op(op mlir.Operation) {
 	switch {
-	case gfkernel.Absorbed(op) && gftensor.OpOf(op) == gftensor.OuterSum, gfkernel.Search.Is(op):
+	case launches.Absorbed(op) && gftensor.OpOf(op) == gftensor.OuterSum, gfkernel.Search.Is(op):
 	case gftensor.OpOf(op) != nil:
 		e.define(op.Result(0), e.tensorOp(op))
 	case gfkernel.Load.Is(op):

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
@@ -47,7 +47,7 @@ func (e *emitter) counting(size int64) *coordinate {
 func (e *emitter) whole(shape gftensor.Shape) place {
 	at := make(place, len(shape))
 	for i, size := range shape {
-		at[i] = e.counting(gfkernel.PowerOfTwo(size))
+		at[i] = e.counting(launches.PowerOfTwo(size))
 	}
 	return at
 }
@@ -101,7 +101,7 @@ type cut struct{ shape, part gftensor.Shape }
 func cutOf(shape gftensor.Shape, elements, longest int64) cut {
 	c := cut{shape, make(gftensor.Shape, len(shape))}
 	for i, size := range slices.Backward(shape) {
-		c.part[i] = max(min(gfkernel.PowerOfTwo(size), elements, longest), 1)
+		c.part[i] = max(min(launches.PowerOfTwo(size), elements, longest), 1)
 		elements /= c.part[i]
 	}
 	return c

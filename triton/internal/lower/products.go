@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
-	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/triton/internal/tile"
 )
@@ -27,7 +27,7 @@ type factor struct {
 func (e *emitter) product(t gftensor.Type, x, y factor, terms gftensor.Shape, over scope) *tensor {
 	x.tensor, y.tensor = e.keep(x.tensor), e.keep(y.tensor)
 	read := func(f factor, kept, term place) tile.Value { return e.read(f.tensor, f.at(kept, term)) }
-	if !t.DType.IsFloat() || len(over.members) == 0 && gfkernel.Padded(terms) < tile.LeastDepth {
+	if !t.DType.IsFloat() || len(over.members) == 0 && launches.Padded(terms) < tile.LeastDepth {
 		return e.reduction(gftensor.ReduceSum, t, []*tensor{x.tensor, y.tensor}, terms, true, func(kept, term place) tile.Value {
 			return e.Binary(std.Builder.Mul, read(x, kept, term), read(y, kept, term))
 		})
@@ -74,7 +74,7 @@ func (e *emitter) stepOfProduct(terms gftensor.Shape, widest int64, overMembers,
 	default:
 		most = max(most, tile.LeastDepth)
 	}
-	if gfkernel.Padded(terms) > most {
+	if launches.Padded(terms) > most {
 		most = min(most, depthAtOnce)
 	}
 	return cutOf(terms, most, unbounded)

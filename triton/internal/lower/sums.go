@@ -3,8 +3,8 @@ package lower
 import (
 	"slices"
 
-	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/triton/internal/tile"
@@ -34,9 +34,9 @@ func (e *emitter) reduction(op *gftensor.Op, t gftensor.Type, operands []*tensor
 		carried = gftensor.Float64
 	}
 	room := e.room(result.members)
-	c, combine := cutOf(terms, max(room/gfkernel.Padded(t.Shape), min(room, leastTerms)), unbounded), combining(op.Combine, carried)
+	c, combine := cutOf(terms, max(room/launches.Padded(t.Shape), min(room, leastTerms)), unbounded), combining(op.Combine, carried)
 	if inOrder {
-		c = cutOf(terms, gfkernel.TermsAtOnce, unbounded)
+		c = cutOf(terms, launches.TermsAtOnce, unbounded)
 	}
 	result.depth = c.part.Elements()
 	result.at = func(kept place) (total tile.Value) {
@@ -96,7 +96,7 @@ func (e *emitter) cumsum(input *tensor, axis int64, reverse bool) *tensor {
 	if carried.IsFloat() {
 		carried = gftensor.Float64
 	}
-	line, sign := cutOf(gftensor.Shape{n}, gfkernel.TermsAtOnce, unbounded), map[bool]int64{false: 1, true: -1}[reverse]
+	line, sign := cutOf(gftensor.Shape{n}, launches.TermsAtOnce, unbounded), map[bool]int64{false: 1, true: -1}[reverse]
 	running := func(at place, lanes *coordinate) tile.Value {
 		v := e.OrZero(e.inside(at[axis:axis+1], line.shape), e.cast(e.read(input, at), t.DType, carried))
 		for gap := int64(1); gap < line.part[0]; gap *= 2 {

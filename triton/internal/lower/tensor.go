@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/triton/internal/tile"
 )
@@ -172,7 +172,7 @@ func (e *emitter) renamedOr(h *held, at place, otherwise func() tile.Value) tile
 // isPadless reports whether the elements of a shape are the first lanes of a place that covers it.
 func isPadless(shape gftensor.Shape) bool {
 	inner := withoutUnitAxes(shape)
-	return len(inner) == 0 || gfkernel.Padded(inner[1:]) == inner[1:].Elements()
+	return len(inner) == 0 || launches.Padded(inner[1:]) == inner[1:].Elements()
 }
 
 func withoutUnitAxes(shape gftensor.Shape) gftensor.Shape {

@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/triton/internal/tile"
@@ -19,7 +20,7 @@ type total struct {
 
 // outerTerms returns the outer_sum that an accumulate absorbs, or nil.
 func outerTerms(accumulate mlir.Operation) mlir.Operation {
-	if terms := accumulate.Operand(0).DefiningOp(); gfkernel.Absorbed(terms) && gftensor.OpOf(terms) == gftensor.OuterSum {
+	if terms := accumulate.Operand(0).DefiningOp(); launches.Absorbed(terms) && gftensor.OpOf(terms) == gftensor.OuterSum {
 		return terms
 	}
 	return mlir.Operation{}

@@ -1,4 +1,4 @@
-package worker
+package tritonworker
 
 import (
 	"context"

@@ -1,6 +1,6 @@
-// Package worker has Triton compile TTIR. Triton has an MLIR of its own and aborts on some
+// Package tritonworker has Triton compile TTIR. Triton has an MLIR of its own and aborts on some
 // inputs, so it runs in other processes. No GPU is needed.
-package worker
+package tritonworker
 
 import (
 	"context"
