@@ -44,6 +44,18 @@ func TestBorrowAndViewShareMemory(t *testing.T) {
 	}
 }
 
+func TestADeviceSeesAChangeToBorrowedMemory(t *testing.T) {
+	ctx, data := on(t, "emulated"), []float32{1, 2}
+	x := fold.Borrow(data)
+	for _, want := range []float64{5, 13} {
+		square := x.Mul(x).Sum()
+		if got := must(square.Float64s(ctx))[0]; got != want || backend(square) != "emulated" {
+			t.Errorf("got %v on %s, want %v", got, backend(square), want)
+		}
+		data[0] = 3
+	}
+}
+
 func TestBorrowedIndicesAreCheckedAtEachUse(t *testing.T) {
 	rows := []int64{0, 2}
 	index, table := fold.Borrow(rows), fold.FromSlice([]float64{5, 6, 7})

@@ -31,11 +31,11 @@ func (b *Budget) Working() int64 { return b.Bytes - b.residentShare() }
 // TooSmall returns the error for work that needs so many working bytes.
 func (b *Budget) TooSmall(work string, working int64) error {
 	enough := int64(1) << min(bits.Len64(uint64(working+working/2)), 62)
-	return fmt.Errorf("%w: a memory budget of %s is too small for %s; %s would do", ErrOutOfMemory, FormatBytes(b.Bytes), work, FormatBytes(enough))
+	return fmt.Errorf("%w: a memory budget of %s is too small for %s; %s would do", ErrOutOfMemory, formatBytes(b.Bytes), work, formatBytes(enough))
 }
 
-// FormatBytes writes a count in the largest binary unit that divides it.
-func FormatBytes(n int64) string {
+// formatBytes writes a count in the largest binary unit that divides it.
+func formatBytes(n int64) string {
 	for i, unit := range []string{"TiB", "GiB", "MiB", "KiB"} {
 		if shift := 40 - 10*i; n > 0 && n%(1<<shift) == 0 {
 			return fmt.Sprint(n>>shift, unit)

@@ -85,8 +85,23 @@ func Copy[T Element](values []T) (*Buffer, error) {
 }
 
 // View returns the elements of b without copying them. One that a device may have made needs a Fetch first.
-func View[T Element](b *Buffer) []T {
-	return unsafe.Slice((*T)(b.start()), len(b.data)/int(unsafe.Sizeof(*new(T))))
+func View[T Element](b *Buffer) []T { return As[T](b.Bytes()) }
+
+// Bytes is View for bytes.
+func (b *Buffer) Bytes() []byte {
+	if b.data == nil && b.away.Load() != nil {
+		panic("rt: a buffer on a device or on disk is read without Fetch")
+	}
+	return b.data
+}
+
+// As returns the memory of a slice as elements of another type, as many as fit. Neither type may hold pointers.
+func As[To, From any](s []From) []To {
+	n := uintptr(len(s)) * unsafe.Sizeof(*new(From)) / unsafe.Sizeof(*new(To))
+	if n == 0 && s != nil {
+		return []To{}
+	}
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
 }
 
 // Size returns the length of b in bytes.
@@ -117,4 +132,6 @@ func (b *Buffer) freeOnHost() {
 	b.data, b.lease = nil, nil
 }
 
-func (b *Buffer) address() uint64 { return uint64(uintptr(b.start())) }
+func (b *Buffer) address() uint64 {
+	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(b.Bytes()))))
+}

@@ -3,7 +3,6 @@ package rt
 import (
 	"fmt"
 	"hash/crc64"
-	"slices"
 
 	"github.com/graphfold/graphfold/internal/rt/mpi"
 )
@@ -119,37 +118,4 @@ func combiner[T int32 | int64 | float32 | float64](action Action) func(into, lef
 			}
 		}
 	}
-}
-
-// launchRows runs a kernel, whose slots are given, over some rows of a part.
-func (r *run) launchRows(l *Launch, slots []uint64) error {
-	var chunks []Span
-	spans, firstEdge := r.slots[l.Part.Slot].Object.(*Halo).spans(l.Part.Rows), r.firstEdges(l.Offsets)
-	for _, span := range spans {
-		var within func(int64) int64
-		if firstEdge != nil {
-			within = func(row int64) int64 { return firstEdge(span.Begin+row) - firstEdge(span.Begin) }
-		}
-		cut := newPartition(span.Len(), l.Work, within)
-		if l.Group != nil {
-			cut.keepTogether(l.Group.eval(r.slots))
-		}
-		if r.cpu.Threads == 1 { // Chunks then serve only to cancel.
-			cut.chunks = (cut.chunks + longestRun - 1) / longestRun
-		}
-		for i := range cut.chunks {
-			chunks = append(chunks, Span{span.Begin + cut.start(i), span.Begin + cut.start(i+1)})
-		}
-	}
-	if err := CheckFits(saturatingProduct(l.Scratch, int64(min(r.cpu.Threads, len(chunks))))); err != nil {
-		return err
-	}
-	kernel, words := r.Kernels[l.Kernel].(Kernel), slices.Clone(slots)
-	return Parallel(r.ctx, r.cpu.Threads, int64(len(chunks)), func(begin, end int64) {
-		for _, chunk := range chunks[begin:end] {
-			if r.ctx.Err() == nil {
-				kernel.call(words, chunk.Begin, chunk.End)
-			}
-		}
-	})
 }

@@ -92,7 +92,10 @@ func (c *CPU) Launch(ctx context.Context, f Function, grid [2]int64, args []uint
 }
 
 // Record returns the present moment.
-func (*CPU) Record() (Event, error) { return moment(time.Now()), nil }
+func (*CPU) Record() (Event, error) { return Now(), nil }
+
+// Now returns the event of a provider whose work is done when each call returns.
+func Now() Event { return moment(time.Now()) }
 
 type moment time.Time
 
@@ -101,7 +104,7 @@ func (moment) Wait() error { return nil }
 func (m moment) Since(earlier Event) (time.Duration, error) {
 	start, ok := earlier.(moment)
 	if !ok {
-		return 0, errors.New("the earlier event is not the CPU's")
+		return 0, errors.New("the events are of different providers")
 	}
 	return time.Time(m).Sub(time.Time(start)), nil
 }

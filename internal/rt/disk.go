@@ -117,9 +117,3 @@ func (b *Buffer) Section(offset, size int64) *Buffer {
 		return OnDisk(size, io.NewSectionReader(b, offset, size)), b.Prepare(ctx, budget)
 	})
 }
-
-// Bytes returns the contents of a buffer on the host without copying them, as View does.
-func (b *Buffer) Bytes() []byte {
-	b.start()
-	return b.data
-}

@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -65,6 +66,8 @@ type run struct {
 	slots []slot
 	// moving holds the values of a list of moves.
 	moving []slot
+	// standIns has the argument that each result of standInFor stands for.
+	standIns map[*Buffer]*Buffer
 	// background counts the tasks that run beside the steps.
 	background sync.WaitGroup
 	memory
@@ -90,11 +93,13 @@ func (e *Executable) RunWithin(ctx context.Context, args []Value, threads int, b
 		defer budget.turn.Unlock()
 		r.paging = &paging{Budget: budget, working: map[*Buffer]bool{}}
 	}
+	defer r.freeStandIns()
 	for i, arg := range args {
-		r.slots[i].Value = arg
-		if err := r.admit(arg.Buffer); err != nil {
+		var err error
+		if arg.Buffer, err = r.admit(arg.Buffer); err != nil {
 			return Outcome{}, err
 		}
+		r.slots[i].Value = arg
 	}
 	defer runtime.KeepAlive(r) // Buffers and code are freed once they are unreachable.
 	defer r.background.Wait()
@@ -106,20 +111,42 @@ func (e *Executable) RunWithin(ctx context.Context, args []Value, threads int, b
 		outcome.PeakBytes, outcome.Traffic = p.peak, Traffic{p.pages.Load(), p.read.Load(), p.written.Load()}
 	}
 	for _, result := range e.Plan.Results {
-		outcome.Results = append(outcome.Results, r.slots[result].Buffer)
+		b := r.slots[result].Buffer
+		outcome.Results = append(outcome.Results, cmp.Or(r.standIns[b], b))
 	}
 	return outcome, nil
 }
 
-// admit makes an argument ready. A plan for a device says itself where each goes.
-func (r *run) admit(b *Buffer) error {
+// admit makes an argument ready, and returns the buffer for its slot. A plan for a device says itself where each goes.
+func (r *run) admit(b *Buffer) (*Buffer, error) {
 	switch {
-	case b == nil || r.Device != nil:
-		return nil
+	case b == nil || r.Device != nil && b.Exposure() == Private:
+		return b, nil
+	case r.Device != nil:
+		return r.standInFor(b)
 	case r.paging != nil && b.IsOnDisk():
-		return b.Prepare(r.ctx, r.paging.Budget)
+		return b, b.Prepare(r.ctx, r.paging.Budget)
 	}
-	return b.Fetch()
+	return b, b.Fetch()
+}
+
+// standInFor returns a second buffer over memory that another library may change, so that no copy of it on a device outlasts the run.
+func (r *run) standInFor(b *Buffer) (*Buffer, error) {
+	if err := b.Fetch(); err != nil {
+		return nil, err
+	}
+	if r.standIns == nil {
+		r.standIns = map[*Buffer]*Buffer{}
+	}
+	standIn := &Buffer{data: b.data}
+	r.standIns[standIn] = b
+	return standIn, nil
+}
+
+func (r *run) freeStandIns() {
+	for standIn := range r.standIns {
+		standIn.Free()
+	}
 }
 
 func (r *run) steps(steps []Step) (err error) {

@@ -23,10 +23,10 @@ func TestGuardPagesTouchTheBuffer(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if size > 0 && (faults(b.start()) || faults(unsafe.Add(b.start(), size-1))) {
+			if size > 0 && (faults(unsafe.Pointer(&b.data[0])) || faults(unsafe.Add(unsafe.Pointer(&b.data[0]), size-1))) {
 				t.Errorf("guard %d: a buffer of %d bytes cannot be written", side, size)
 			}
-			if size > 0 && !faults(unsafe.Add(b.start(), outside)) {
+			if size > 0 && !faults(unsafe.Add(unsafe.Pointer(&b.data[0]), outside)) {
 				t.Errorf("guard %d: byte %d of %d can be written", side, outside, size)
 			}
 			runtime.KeepAlive(b)

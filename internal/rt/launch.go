@@ -52,11 +52,8 @@ func (r *run) launchOnHost(l *Launch) error {
 	if l.Part != nil {
 		return r.launchRows(l, words)
 	}
-	cut := newPartition(l.Rows.eval(r.slots), l.Work, r.firstEdges(l.Offsets))
-	if l.Group != nil {
-		cut.keepTogether(l.Group.eval(r.slots))
-	}
-	if err := CheckFits(saturatingProduct(l.Scratch, min(int64(r.cpu.Threads), cut.chunks))); err != nil {
+	cut := r.partition(l, l.Rows.eval(r.slots), r.firstEdges(l.Offsets))
+	if err := r.checkScratch(l, cut.chunks); err != nil {
 		return err
 	}
 	// Finding a chunk's rows takes a search, so those of a long kernel are joined first.
@@ -68,6 +65,50 @@ func (r *run) launchOnHost(l *Launch) error {
 		words = append(words, uint64(cut.start(i*joined)))
 	}
 	return r.cpu.Launch(r.ctx, r.Kernels[l.Kernel], [2]int64{chunks, max(longestRun/joined, 1)}, words)
+}
+
+// launchRows runs a kernel, whose slots are given, over some rows of a part.
+func (r *run) launchRows(l *Launch, slots []uint64) error {
+	var chunks []Span
+	spans, firstEdge := r.slots[l.Part.Slot].Object.(*Halo).spans(l.Part.Rows), r.firstEdges(l.Offsets)
+	for _, span := range spans {
+		var within func(int64) int64
+		if firstEdge != nil {
+			within = func(row int64) int64 { return firstEdge(span.Begin+row) - firstEdge(span.Begin) }
+		}
+		cut := r.partition(l, span.Len(), within)
+		if r.cpu.Threads == 1 { // Chunks then serve only to cancel.
+			cut.chunks = (cut.chunks + longestRun - 1) / longestRun
+		}
+		for i := range cut.chunks {
+			chunks = append(chunks, Span{span.Begin + cut.start(i), span.Begin + cut.start(i+1)})
+		}
+	}
+	if err := r.checkScratch(l, int64(len(chunks))); err != nil {
+		return err
+	}
+	kernel, words := r.Kernels[l.Kernel].(Kernel), slices.Clone(slots)
+	return Parallel(r.ctx, r.cpu.Threads, int64(len(chunks)), func(begin, end int64) {
+		for _, chunk := range chunks[begin:end] {
+			if r.ctx.Err() == nil {
+				kernel.call(words, chunk.Begin, chunk.End)
+			}
+		}
+	})
+}
+
+// partition cuts rows of a launch into chunks.
+func (r *run) partition(l *Launch, rows int64, firstEdge func(int64) int64) partition {
+	cut := newPartition(rows, l.Work, firstEdge)
+	if l.Group != nil {
+		cut.keepTogether(l.Group.eval(r.slots))
+	}
+	return cut
+}
+
+// checkScratch asks for the memory of the calls that will run at once.
+func (r *run) checkScratch(l *Launch, chunks int64) error {
+	return CheckFits(saturatingProduct(l.Scratch, min(int64(r.cpu.Threads), chunks)))
 }
 
 // firstEdges returns the function that gives the first edge of a row.

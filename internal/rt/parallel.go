@@ -101,8 +101,8 @@ func help(j *job) {
 	}
 }
 
-// Parallel is for work in Go what Kernel.share is for compiled code. It covers the items [0, n) with calls of work, on up to the given number of goroutines,
-// the caller's among them. It returns early if ctx is cancelled, but never while a call is running.
+// Parallel covers the items [0, n) with calls of work, on up to the given number of goroutines, the caller's among them.
+// It returns early if ctx is cancelled, but never while a call is running. It shares out work as crew.c does, whose threads cannot run Go.
 func Parallel(ctx context.Context, threads int, n int64, work func(begin, end int64)) error {
 	helpers := min(int64(threads), n) - 1
 	if helpers <= 0 {

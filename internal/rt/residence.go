@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"unsafe"
 )
 
 // A residence says where a buffer is, once it has been on a device or on disk.
@@ -131,12 +130,4 @@ func (b *Buffer) keepOnly(d *Device) {
 func (c *deviceCopy) free() {
 	c.cleanup.Stop()
 	c.device.takeBack(c)
-}
-
-// start returns the first byte of b on the host.
-func (b *Buffer) start() unsafe.Pointer {
-	if b.data == nil && b.away.Load() != nil {
-		panic("rt: a buffer on a device or on disk is read without Fetch")
-	}
-	return unsafe.Pointer(unsafe.SliceData(b.data))
 }

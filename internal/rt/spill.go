@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -53,6 +54,22 @@ func (b *Budget) Spill(size int64) (*Buffer, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	return OnDisk(size, f), nil
+}
+
+// A Scratch is a file with no name that grows as it is written.
+type Scratch interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+}
+
+// Scratch returns an empty file in the budget's folder, for work that does not know its size ahead.
+func (b *Budget) Scratch() (Scratch, error) {
+	buffer, err := b.Spill(0)
+	if err != nil {
+		return nil, err
+	}
+	return buffer.spillFile(), nil
 }
 
 // collectSpills closes the files of dead buffers now and then. The garbage collector does not see them, and might never run.

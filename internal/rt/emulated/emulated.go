@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/rt/ttir"
@@ -138,16 +137,4 @@ func (p *Provider) Launch(ctx context.Context, f rt.Function, grid [2]int64, arg
 }
 
 // Record reads the host's clock.
-func (p *Provider) Record() (rt.Event, error) { return event(time.Now()), p.takeBadFree() }
-
-type event time.Time
-
-func (event) Wait() error { return nil }
-
-func (e event) Since(earlier rt.Event) (time.Duration, error) {
-	start, ok := earlier.(event)
-	if !ok {
-		return 0, fmt.Errorf("a %T is no event of the emulated device", earlier)
-	}
-	return time.Time(e).Sub(time.Time(start)), nil
-}
+func (p *Provider) Record() (rt.Event, error) { return rt.Now(), p.takeBadFree() }

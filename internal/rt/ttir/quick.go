@@ -1,6 +1,10 @@
 package ttir
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/graphfold/graphfold/internal/rt"
+)
 
 // The loops here serve the usual lanes: whole words in one allocation, with nothing to report.
 // Each stops at the first other lane and returns its number, so that the general code goes on from there.
@@ -23,15 +27,15 @@ func (a *access) loadQuickly(d, others []int64) int {
 	case w == nil:
 		return 0
 	case w.cells != nil && a.width == 4:
-		return loadWatched(a, w, words[int32](w), start, d, others)
+		return loadWatched(a, w, rt.As[int32](w.data), start, d, others)
 	case w.cells != nil:
-		return loadWatched(a, w, words[int64](w), start, d, others)
+		return loadWatched(a, w, rt.As[int64](w.data), start, d, others)
 	case w.missing > 0:
 		return 0
 	case a.width == 4:
-		return loadPlain(a, words[int32](w), start, d, others)
+		return loadPlain(a, rt.As[int32](w.data), start, d, others)
 	default:
-		return loadPlain(a, words[int64](w), start, d, others)
+		return loadPlain(a, rt.As[int64](w.data), start, d, others)
 	}
 }
 
@@ -40,17 +44,13 @@ func (a *access) storeQuickly(values []int64) int {
 	case w == nil || w.cells == nil:
 		return 0
 	case a.width == 4:
-		return storeWatched(a, w, words[int32](w), start, values)
+		return storeWatched(a, w, rt.As[int32](w.data), start, values)
 	default:
-		return storeWatched(a, w, words[int64](w), start, values)
+		return storeWatched(a, w, rt.As[int64](w.data), start, values)
 	}
 }
 
 type word interface{ int32 | int64 }
-
-func words[T word](w *window) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(w.data))), len(w.data)/int(unsafe.Sizeof(T(0))))
-}
 
 // wordAt returns the number of the word at an offset. That of a misaligned or negative one is beyond any allocation.
 func wordAt(offset int64, width uintptr) uint64 {
