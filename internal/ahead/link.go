@@ -13,7 +13,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/graphfold/graphfold/internal/format"
+	"github.com/graphfold/graphfold/internal/draft"
 	"github.com/graphfold/graphfold/internal/version"
 )
 
@@ -56,7 +56,7 @@ func (l *library) write(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(l.job.Output), 0o777); err != nil {
 		return err
 	}
-	return format.WithDraft(filepath.Dir(l.job.Output), func(folder string) error { return l.writeIn(ctx, folder) })
+	return draft.In(filepath.Dir(l.job.Output), func(folder string) error { return l.writeIn(ctx, folder) })
 }
 
 func (l *library) writeIn(ctx context.Context, folder string) error {

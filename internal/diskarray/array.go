@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/draft"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/format"
 	"github.com/graphfold/graphfold/internal/rt"
@@ -139,11 +140,11 @@ func Save(ctx context.Context, budget *rt.Budget, path string, a Array) error {
 	}
 	padded, _ := format.EncodeHeader(Descr(a.DType), a.Shape, rt.SpillHeader) // The shape has just passed.
 	data := a.Packed()
-	return format.Replace(path, func(temporary string, mode fs.FileMode) error {
+	return draft.Replace(path, func(temporary string, mode fs.FileMode) error {
 		if linked, err := data.LinkAs(temporary, padded); linked || err != nil {
 			return err
 		}
-		return format.Create(temporary, mode, func(w io.Writer) error {
+		return draft.Create(temporary, mode, func(w io.Writer) error {
 			if _, err := w.Write(header); err != nil {
 				return err
 			}

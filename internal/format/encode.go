@@ -8,6 +8,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/graphfold/graphfold/internal/draft"
 )
 
 // An Encoder writes a file's content, which has been checked. It fails only if its writer does.
@@ -21,7 +23,7 @@ func Extension(path string) (string, bool) {
 // Save writes a file, gzipped if its name ends in .gz. The file appears whole or not
 // at all: after a failure, or if ctx ends, whatever was at path is untouched.
 func Save(ctx context.Context, path string, encode Encoder) error {
-	return writeAtomically(path, func(w io.Writer) error {
+	return draft.Write(path, func(w io.Writer) error {
 		if _, gzipped := Extension(path); !gzipped {
 			return encode(stoppableWriter{ctx, w})
 		}

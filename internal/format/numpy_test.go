@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/graphfold/graphfold/internal/draft"
 )
 
 func TestIntegersWiden(t *testing.T) {
@@ -135,7 +137,7 @@ func TestSaveRoundTrip(t *testing.T) {
 	check(t, SaveNPZ(path, members))
 	wantEqual(t, &Contents{Members: members}, must(Load(t.Context(), path)))
 	for _, member := range members {
-		check(t, writeAtomically(path, must(npyWriter(member.Array))))
+		check(t, draft.Write(path, must(npyWriter(member.Array))))
 		wantEqual(t, &Contents{Array: &member.Array}, must(Load(t.Context(), path)))
 	}
 }
@@ -148,7 +150,7 @@ func TestFailedSaveLeavesTheOldFile(t *testing.T) {
 	wantRefusal(t, saveOne(path, Array{[]int{3}, []int32{1}}), 0, "needs 3 elements")
 	wantRefusal(t, saveOne(path, Array{Data: []uint8{1}}), 0, "[]uint8")
 	wantRefusal(t, SaveNPZ(path, []NamedArray{{"a", one}, {"a", one}}), 0, "repeated")
-	if err := writeAtomically(path, func(io.Writer) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {
+	if err := draft.Write(path, func(io.Writer) error { return io.ErrShortWrite }); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("got %v", err)
 	}
 	wantEqual(t, "old", string(must(os.ReadFile(path))))

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/x448/float16"
+
+	"github.com/graphfold/graphfold/internal/draft"
 )
 
 // SaveNPZ is Save of EncodeNPZ, under any name.
@@ -19,7 +21,7 @@ func SaveNPZ(path string, members []NamedArray) error {
 	if err != nil {
 		return inFile(path, err)
 	}
-	return writeAtomically(path, encode)
+	return draft.Write(path, encode)
 }
 
 // checkMemberNames refuses what no format can keep apart.

@@ -3,27 +3,16 @@ package graphstore
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/graphfold/graphfold/internal/draft"
 	"github.com/graphfold/graphfold/internal/fault"
-	"github.com/graphfold/graphfold/internal/format"
 )
-
-// A draft is a folder in which a store is being written. Its writer holds a lock on the manifest,
-// which the system drops if the writer dies; so a draft that can be locked is litter.
-var draftName = regexp.MustCompile(`^\.gf-store-[A-Z2-7]{26}\.tmp$`)
-
-func newDraftPath(parent string) string {
-	return filepath.Join(parent, ".gf-store-"+rand.Text()[:26]+".tmp")
-}
 
 // CheckTarget returns the error that Write would end with for this path, if that can be told ahead.
 func CheckTarget(path string) error {
@@ -79,8 +68,8 @@ func checkIsStore(path, target string) error {
 	return err
 }
 
-// replaceFolder has a draft filled with synced files and a manifest, and puts that in the place of path.
-func replaceFolder(path string, fill func(dir string, manifest io.Writer) error) error {
+// replaceFolder has a new folder filled with synced files, and puts that in the place of path.
+func replaceFolder(path string, fill func(dir string) error) error {
 	if err := CheckTarget(path); err != nil {
 		return err
 	}
@@ -89,118 +78,58 @@ func replaceFolder(path string, fill func(dir string, manifest io.Writer) error)
 		return err
 	}
 	parent := filepath.Dir(target)
-	sweep(parent)
-	draft, manifest, err := newDraft(parent)
-	if err != nil {
-		return format.Blame(err, draft, path)
-	}
-	defer func() {
-		// The name is now that of the failed draft, of the old store or of nothing. A later sweep takes what stays.
-		_ = manifest.Close()
-		_ = os.RemoveAll(draft)
-	}()
-	for _, step := range []func() error{
-		func() error { return fill(draft, manifest) },
-		manifest.Sync,
-		func() error { return syncFolder(draft) },
-		func() error { return install(draft, path, target) },
-		func() error { return syncFolder(parent) },
-	} {
-		if err := step(); err != nil {
-			return format.Blame(err, draft, path)
-		}
-	}
-	return nil
-}
-
-func newDraft(parent string) (draft string, manifest *os.File, err error) {
-	for {
-		draft = newDraftPath(parent)
-		if err := os.Mkdir(draft, 0o777); err != nil {
-			return draft, nil, err
-		}
-		manifest, _, err = claim(draft)
-		if err == nil {
-			return draft, manifest, nil
-		}
-		// Another writer's sweep may have come between.
-		if _ = os.RemoveAll(draft); !errors.Is(err, unix.EWOULDBLOCK) && !errors.Is(err, fs.ErrNotExist) {
-			return draft, nil, err
-		}
-	}
-}
-
-// claim opens the manifest of a draft that nobody holds. It is not locked on a file system without locks.
-func claim(draft string) (manifest *os.File, locked bool, err error) {
-	manifest, err = os.OpenFile(filepath.Join(draft, manifestFile), os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o666)
-	if err != nil {
-		return nil, false, err
-	}
-	refusal := unix.Flock(int(manifest.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	info, err := manifest.Stat()
-	if err == nil && (refusal == unix.EWOULDBLOCK || !isAt(info, manifest.Name())) {
-		err = unix.EWOULDBLOCK
-	}
-	if err != nil {
-		return nil, false, errors.Join(err, manifest.Close())
-	}
-	return manifest, refusal == nil, nil
-}
-
-// sweep removes the drafts of writers that were killed, as far as it can.
-func sweep(parent string) {
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		if !entry.IsDir() || !draftName.MatchString(entry.Name()) {
-			continue
-		}
-		draft := filepath.Join(parent, entry.Name())
-		if manifest, locked, err := claim(draft); err == nil {
-			if locked {
-				_ = os.RemoveAll(draft)
+	return draft.For(path, parent, func(folder string) error {
+		fresh := filepath.Join(folder, "new")
+		for _, step := range []func() error{
+			func() error { return os.Mkdir(fresh, 0o777) },
+			func() error { return fill(fresh) },
+			func() error { return syncFolder(fresh) },
+			func() error { return install(fresh, path, target) },
+		} {
+			if err := step(); err != nil {
+				return err
 			}
-			_ = manifest.Close()
 		}
-	}
+		return syncFolder(parent)
+	})
 }
 
-// install gives a draft the name of the target, and an old store that of the draft.
-func install(draft, path, target string) error {
+// install gives a folder in a draft the name of the target. An old store goes into the draft.
+func install(fresh, path, target string) error {
 	old, err := existingStore(path, target)
 	if err != nil {
 		return err
 	}
 	how := uint(unix.RENAME_NOREPLACE)
 	if old != nil {
-		if how, err = unix.RENAME_EXCHANGE, os.Chmod(draft, old.Mode()); err != nil {
+		if how, err = unix.RENAME_EXCHANGE, os.Chmod(fresh, old.Mode()); err != nil {
 			return err
 		}
 	}
-	switch err := unix.Renameat2(unix.AT_FDCWD, draft, unix.AT_FDCWD, target, how); err {
+	switch err := unix.Renameat2(unix.AT_FDCWD, fresh, unix.AT_FDCWD, target, how); err {
 	case nil:
 		return nil
 	case unix.EEXIST: // Another writer was first.
-		return install(draft, path, target)
+		return install(fresh, path, target)
 	case unix.EINVAL, unix.ENOSYS, unix.EOPNOTSUPP:
-		return installInSteps(draft, target, old != nil)
+		return installInSteps(fresh, target, old != nil)
 	default:
 		return &fs.PathError{Op: "write", Path: path, Err: err}
 	}
 }
 
 // installInSteps is for file systems that cannot exchange, such as NFS. For a moment there is no store.
-func installInSteps(draft, target string, replacing bool) error {
+func installInSteps(fresh, target string, replacing bool) error {
 	if !replacing {
-		return os.Rename(draft, target)
+		return os.Rename(fresh, target)
 	}
-	aside := newDraftPath(filepath.Dir(draft))
+	aside := filepath.Join(filepath.Dir(fresh), "old")
 	if err := os.Rename(target, aside); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, target); err != nil {
+	if err := os.Rename(fresh, target); err != nil {
 		return errors.Join(err, os.Rename(aside, target))
 	}
-	_ = os.RemoveAll(aside) // A later sweep takes what stays.
 	return nil
 }
 

@@ -136,7 +136,7 @@ func TestReplacingKeepsLinkAndPermissions(t *testing.T) {
 
 func TestInstallInSteps(t *testing.T) {
 	path := written(t, sample())
-	draft := filepath.Join(filepath.Dir(path), "draft")
+	draft := filepath.Join(t.TempDir(), "new")
 	if err := installInSteps(draft, path, true); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}

@@ -1,6 +1,7 @@
 package graphstore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
@@ -10,8 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/graphfold/graphfold/internal/diskarray"
+	"github.com/graphfold/graphfold/internal/draft"
 	"github.com/graphfold/graphfold/internal/fault"
-	"github.com/graphfold/graphfold/internal/format"
 	"github.com/graphfold/graphfold/internal/relation"
 	"github.com/graphfold/graphfold/internal/rt"
 )
@@ -23,7 +24,7 @@ func Write(ctx context.Context, budget *rt.Budget, path string, s Store, progres
 	if err != nil {
 		return err
 	}
-	return replaceFolder(path, func(dir string, manifest io.Writer) error {
+	return replaceFolder(path, func(dir string) error {
 		if err := w.writeArrays(ctx, budget, dir, progress); err != nil {
 			return err
 		}
@@ -37,12 +38,9 @@ func Write(ctx context.Context, budget *rt.Budget, path string, s Store, progres
 			err = fault.Value("the names of the fields take more than the %d bytes of a manifest", maxManifest)
 		}
 		if err == nil {
-			_, err = manifest.Write(text)
+			err = draft.Create(filepath.Join(dir, manifestFile), 0o666, func(file io.Writer) error { _, err := file.Write(text); return err })
 		}
-		if err != nil {
-			return err
-		}
-		return ctx.Err()
+		return cmp.Or(err, ctx.Err())
 	})
 }
 
@@ -127,7 +125,7 @@ func create(dir string, entry arrayEntry, data func(io.Writer) error) error {
 	if err != nil {
 		return fault.Value("an array cannot be stored: %v", err)
 	}
-	return format.Create(filepath.Join(dir, entry.File), 0o666, func(file io.Writer) error {
+	return draft.Create(filepath.Join(dir, entry.File), 0o666, func(file io.Writer) error {
 		if _, err := file.Write(header); err != nil {
 			return err
 		}

@@ -11,15 +11,14 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"io/fs"
 	"math"
 	"path/filepath"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/graphfold/graphfold/internal/draft"
 	"github.com/graphfold/graphfold/internal/fault"
-	"github.com/graphfold/graphfold/internal/format"
 )
 
 const (
@@ -89,9 +88,7 @@ func (f Figure) save(ctx context.Context, path string, s *scene) error {
 		return err
 	}
 	l.decorate(c, s)
-	return format.Replace(path, func(temporary string, mode fs.FileMode) error {
-		return format.Create(temporary, mode, func(w io.Writer) error { return cmp.Or(c.encode(w), ctx.Err()) })
-	})
+	return draft.Write(path, func(w io.Writer) error { return cmp.Or(c.encode(w), ctx.Err()) })
 }
 
 // interrupted is the context's error, looked up at every so many steps of a long loop.

@@ -1,22 +1,28 @@
-package format
+// Package draft makes files and folders that appear whole or not at all.
+//
+// They are made in a draft, a temporary folder beside their place, and then renamed. Its writer holds a
+// lock on a draft, which the system drops if the writer dies; so a draft that can be locked is litter.
+package draft
 
 import (
 	"crypto/rand"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// A draft is a folder in which files are made before they get their names. Its writer holds a lock
-// on it, which the system drops if the writer dies; so a draft that can be locked is litter.
 var draftName = regexp.MustCompile(`^\.gf-[A-Z2-7]{26}\.tmp$`)
 
-// WithDraft lends an empty folder inside another, and removes it afterwards. If the process is killed first, a later call does.
-func WithDraft(parent string, use func(draft string) error) error {
+// In lends an empty folder inside another, and removes it afterwards. If the process is killed first, a later call does.
+func In(parent string, use func(draft string) error) error {
 	sweep(parent)
 	for {
 		draft := filepath.Join(parent, ".gf-"+rand.Text()[:26]+".tmp")
@@ -42,6 +48,17 @@ func WithDraft(parent string, use func(draft string) error) error {
 	}
 }
 
+// For is In for a draft of what is to be at path, which a failure of the system then names.
+func For(path, parent string, use func(draft string) error) error {
+	err := In(parent, use)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && slices.ContainsFunc(strings.Split(failure.Path, "/"), draftName.MatchString) {
+		return &fs.PathError{Op: "write", Path: path, Err: failure.Err}
+	} else if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		return &fs.PathError{Op: "write", Path: path, Err: failure.Err}
+	}
+	return err
+}
+
 func lock(folder *os.File) error { return unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB) }
 
 func isAt(folder *os.File, path string) bool {
@@ -50,7 +67,7 @@ func isAt(folder *os.File, path string) bool {
 	return err == nil && nameErr == nil && os.SameFile(held, named)
 }
 
-// swept has the folder that was swept last, so that saving many files there does not list it for each.
+// swept has the crowded folder that was swept last, so that saving many files there does not list it for each.
 var swept struct {
 	sync.Mutex
 	parent string
@@ -64,8 +81,11 @@ func sweep(parent string) {
 	if swept.parent == parent && time.Since(swept.at) < time.Minute {
 		return
 	}
-	swept.parent, swept.at = parent, time.Now()
+	const crowded = 256
 	entries, _ := os.ReadDir(parent)
+	if len(entries) > crowded {
+		swept.parent, swept.at = parent, time.Now()
+	}
 	for _, entry := range entries {
 		if !entry.IsDir() || !draftName.MatchString(entry.Name()) {
 			continue

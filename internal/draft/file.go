@@ -1,4 +1,4 @@
-package format
+package draft
 
 import (
 	"bufio"
@@ -12,7 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func writeAtomically(path string, write func(io.Writer) error) error {
+// Write is Replace with a file that Create makes.
+func Write(path string, write func(io.Writer) error) error {
 	return Replace(path, func(temporary string, mode fs.FileMode) error { return Create(temporary, mode, write) })
 }
 
@@ -31,9 +32,7 @@ func Replace(path string, create func(temporary string, mode fs.FileMode) error)
 	if statErr == nil {
 		mode = existing.Mode().Perm()
 	}
-	var draft string
-	err := WithDraft(filepath.Dir(target), func(folder string) error {
-		draft = folder
+	return For(path, filepath.Dir(target), func(draft string) error {
 		temporary := filepath.Join(draft, "file")
 		err := create(temporary, mode)
 		if err == nil && statErr == nil {
@@ -44,20 +43,6 @@ func Replace(path string, create func(temporary string, mode fs.FileMode) error)
 		}
 		return os.Rename(temporary, target)
 	})
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && draft == "" {
-		draft = failure.Path
-	}
-	return Blame(err, draft, path)
-}
-
-// Blame makes a failure of the system on a temporary file, or within a temporary folder, name the caller's path.
-func Blame(err error, temporary, path string) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && (failure.Path == temporary || filepath.Dir(failure.Path) == temporary) {
-		return &fs.PathError{Op: "write", Path: path, Err: failure.Err}
-	} else if failure, ok := errors.AsType[*os.LinkError](err); ok {
-		return &fs.PathError{Op: "write", Path: path, Err: failure.Err}
-	}
-	return err
 }
 
 // Create writes a new file and syncs it.
@@ -66,7 +51,7 @@ func Create(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(&steadyWriter{file: file}, bufferSize)
+	buffered := bufio.NewWriterSize(&steadyWriter{file: file}, 64<<10)
 	err = write(buffered)
 	for _, finish := range []func() error{buffered.Flush, file.Sync} {
 		if err == nil {
