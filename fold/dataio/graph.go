@@ -16,6 +16,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/format"
+	"github.com/graphfold/graphfold/internal/rt"
 )
 
 // GraphData is a graph with what its file says about it.
@@ -79,7 +80,7 @@ func readEdges(ctx context.Context, path string, dtype fold.DType, read func() (
 
 func edgeWeights(path string, edges *format.Edges, dtype fold.DType) (*fold.Tensor, error) {
 	if edges.Imag == nil {
-		return weights(path, edges.Weight, cmp.Or(dtype, fold.Float32))
+		return rounded(path, "weight", edges.Weight, cmp.Or(dtype, fold.Float32))
 	}
 	part := fold.Float32
 	if dtype == fold.Complex128 {
@@ -87,32 +88,38 @@ func edgeWeights(path string, edges *format.Edges, dtype fold.DType) (*fold.Tens
 	} else if dtype.IsFloat() {
 		return nil, fault.Type("%s: the weights are complex, so %s would lose their imaginary parts; read the file as complex64 or complex128", path, dtype)
 	}
-	re, err := weights(path, edges.Weight, part)
+	re, err := rounded(path, "weight", edges.Weight, part)
 	if err != nil {
 		return nil, err
 	}
-	im, err := weights(path, edges.Imag, part)
+	im, err := rounded(path, "weight", edges.Imag, part)
 	if err != nil {
 		return nil, err
 	}
 	return checked(fold.Complex(re, im))
 }
 
-func weights(path string, values []float64, dtype fold.DType) (*fold.Tensor, error) {
-	if dtype == fold.Float64 || dtype == fold.Complex128 {
-		return checked(fold.FromSlice(values).AsType(dtype))
-	}
+// rounded returns a file's numbers in a float or complex dtype. What says what one of them is.
+func rounded(path, what string, values []float64, dtype fold.DType) (*fold.Tensor, error) {
 	part, overflow := fold.Float32, math.Inf(1) // the least magnitude that rounds to infinity
 	switch dtype {
+	case fold.Float64, fold.Complex128:
+		return checked(fold.FromSlice(values).AsType(dtype))
 	case fold.Float16:
 		part, overflow = dtype, 0x1p16-0x1p4
 	case fold.BFloat16:
 		part, overflow = dtype, 0x1p128-0x1p119
 	}
-	narrow := make([]float32, len(values))
+	narrow, err := rt.MakeSlice[float32](int64(len(values)))
+	if err != nil {
+		return nil, err
+	}
 	for e, value := range values {
-		if narrow[e] = float32(value); math.Abs(float64(narrow[e])) >= overflow && !math.IsInf(value, 0) {
-			return nil, fault.Value("%s: the weight %g is too large for %s; read the file as float64, or as complex128 if it is complex", path, value, part)
+		if narrow[e] = float32(value); part != fold.Float32 {
+			narrow[e] = rt.RoundToOdd(value)
+		}
+		if math.Abs(float64(narrow[e])) >= overflow && !math.IsInf(value, 0) {
+			return nil, fault.Value("%s: the %s %g is too large for %s; read the file as float64, or as complex128 if it is complex", path, what, value, part)
 		}
 	}
 	return checked(fold.FromSlice(narrow).AsType(dtype))

@@ -2,6 +2,7 @@ package dataio_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -20,6 +21,14 @@ func TestComplexWeights(t *testing.T) {
 
 	widened := must(dataio.ReadMatrix(ctx, tempFile(t, "0 1 0.1\n"), fold.Complex128))
 	wantEqual(t, []complex128{0.1}, must(fold.Values[complex128](ctx, widened.Weight)))
+}
+
+// The nearest float32 of each lies halfway between two values of the dtype.
+func TestNarrowWeightsAreRoundedOnce(t *testing.T) {
+	for dtype, step := range map[fold.DType]float64{fold.Float16: 0x1p-10, fold.BFloat16: 0x1p-7} {
+		a := must(dataio.ReadMatrix(t.Context(), tempFile(t, fmt.Sprintln(0, 1, 1+step/2+0x1p-40)), dtype))
+		wantEqual(t, []float64{1 + step}, must(a.Weight.Float64s(t.Context())))
+	}
 }
 
 func TestWeightsThatTheDTypeCannotHold(t *testing.T) {

@@ -3,8 +3,6 @@ package dataio
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/fault"
@@ -59,11 +57,7 @@ func ReadPoints(ctx context.Context, path string, options PointOptions) (*Points
 
 // vectors returns rows of three coordinates.
 func vectors(path string, values []float64, dtype fold.DType) (*fold.Tensor, error) {
-	overflows := func(value float64) bool { return math.IsInf(float64(float32(value)), 0) && !math.IsInf(value, 0) }
-	if i := slices.IndexFunc(values, overflows); i >= 0 && dtype != fold.Float64 {
-		return nil, fault.Value("%s: the coordinate %g is too large for %s; read the file as float64", path, values[i], dtype)
-	}
-	flat, err := weights(path, values, dtype)
+	flat, err := rounded(path, "coordinate", values, dtype)
 	if err != nil {
 		return nil, err
 	}

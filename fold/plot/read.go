@@ -9,9 +9,10 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/fault"
 	"github.com/graphfold/graphfold/internal/picture"
+	"github.com/graphfold/graphfold/internal/rt"
 )
 
-// maxElements keeps the copy of a tensor from exhausting Go's heap, which cannot be survived.
+// maxElements bounds the time and the memory of one picture.
 const maxElements = 1 << 27
 
 // A reader checks and computes tensors. After its first error it does nothing.
@@ -76,6 +77,10 @@ func (r *reader) space(positions *fold.Tensor, v View) (picture.Space, int) {
 		return len(shape) == 2 && (shape[1] == 2 || shape[1] == 3)
 	})
 	elements := r.floats("positions", positions)
+	if r.err == nil {
+		const bytesToDraw = 48 // a point's place in the view, and its rank or its normal
+		r.err = rt.CheckFits(bytesToDraw * int64(shape[0]))
+	}
 	if r.err != nil {
 		return picture.Space{}, 0
 	}

@@ -96,7 +96,7 @@ func (c *conversion[W]) read(ctx context.Context) (err error) {
 	c.Outline, err = format.ScanGraph(ctx, c.File, c.Undirected, &format.Sink{
 		Src: ids(c.src), Dst: ids(c.dst), Listed: ids(c.listed), Weight: func(piece []float64) { check(c.takeWeights(piece)) },
 		Progress: c.stage("reading"), NameBytes: c.Budget.Working(), ParseBytes: (c.Budget.Working() - leastWorking) / 2,
-		Scratch: func() (format.File, error) { return newSpool[byte](&c.files).file, c.err },
+		Scratch: func() (format.File, error) { return c.scratch() },
 	})
 	if names, ok := errors.AsType[*format.TooManyNames](err); ok {
 		return c.Budget.TooSmall("the names of the nodes in "+c.File, names.Bytes)

@@ -14,6 +14,16 @@ type files struct {
 	err    error
 }
 
+func (f *files) scratch() (rt.Scratch, error) {
+	file, err := f.budget.Scratch()
+	if err == nil {
+		f.open = append(f.open, file)
+	} else if f.err == nil {
+		f.err = err
+	}
+	return file, err
+}
+
 func (f *files) close() {
 	for _, file := range f.open {
 		_ = file.Close() // Nothing will read what it holds, and it may be closed already.
@@ -27,12 +37,7 @@ type spool[T any] struct {
 }
 
 func newSpool[T any](f *files) *spool[T] {
-	file, err := f.budget.Scratch()
-	if err == nil {
-		f.open = append(f.open, file)
-	} else if f.err == nil {
-		f.err = err
-	}
+	file, _ := f.scratch() // f.err keeps it.
 	return &spool[T]{stream.NewWriter[T](file), file}
 }
 

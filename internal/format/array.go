@@ -44,9 +44,11 @@ func elementCount(shape []int) (int, error) {
 
 // reals returns the elements as float64, with true as 1. The result is never nil.
 func (a *Array) reals() ([]float64, error) {
-	switch data := a.Data.(type) {
-	case []float64:
+	if data, ok := a.Data.([]float64); ok {
 		return data, nil
+	}
+	a.needWider()
+	switch data := a.Data.(type) {
 	case []float32:
 		return convert[float64](data), nil
 	case []float16.Float16:
@@ -69,14 +71,19 @@ func (a *Array) reals() ([]float64, error) {
 	return nil, errors.New("expected numbers, found strings")
 }
 
+// needWider comes before a reader widens the elements to 8 bytes, perhaps by way of 4.
+func (a *Array) needWider() { need[[12]byte](reflect.ValueOf(a.Data).Len()) }
+
 // indices returns the elements as int64. They must be whole and not negative.
 func (a *Array) indices() ([]int64, error) { return a.indicesFrom(0) }
 
 // indicesFrom is indices for the piece of an array that starts at a position.
 func (a *Array) indicesFrom(first int) ([]int64, error) {
-	switch data := a.Data.(type) {
-	case []int64:
+	if data, ok := a.Data.([]int64); ok {
 		return data, checkIndices(data, first, math.MaxInt64)
+	}
+	a.needWider()
+	switch data := a.Data.(type) {
 	case []int32:
 		return convert[int64](data), checkIndices(data, first, math.MaxInt32)
 	case []float64:

@@ -150,7 +150,7 @@ func (p *pairs) asGraph(undirected bool) (*Edges, error) {
 	}
 	ids, names := p.finish()
 	if ids == nil && names == nil {
-		ids = make([]int64, max(p.numFirst, p.numSecond))
+		ids = newSlice[int64](int(max(p.numFirst, p.numSecond)))
 		for node := range ids {
 			ids[node] = p.base + int64(node)
 		}
@@ -170,6 +170,7 @@ func (p *pairs) asMatrix() (*Edges, error) {
 		return nil, errors.New("an edge list gives a matrix only if its ids count from 0 or 1 without gaps; read it as a graph, or save it as Matrix Market")
 	}
 	if !p.valued {
+		need[float64](p.first.len())
 		p.values.items = slices.Repeat([]float64{1}, p.first.len())
 	}
 	return &Edges{

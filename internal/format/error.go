@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"strconv"
+
+	"github.com/graphfold/graphfold/internal/rt"
 )
 
 // Error reports a file whose content is damaged, ambiguous or unsupported.
@@ -34,6 +36,9 @@ func inFile(path string, err error) error {
 	}
 	if names, ok := errors.AsType[*TooManyNames](err); ok {
 		return names
+	}
+	if errors.Is(err, rt.ErrOutOfMemory) {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	content, ok := errors.AsType[*Error](err)
 	if !ok {

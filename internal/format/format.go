@@ -4,7 +4,8 @@
 // A file's content, not its name, decides how it is read, and any file may be
 // gzipped. Damaged or ambiguous content gives an [*Error]; a failure of the
 // operating system gives an [*fs.PathError]. Memory grows with the data actually
-// read, never with what a header promises. A reader fails soon after its context ends.
+// read, never with what a header promises, and a lack of it is an rt.ErrOutOfMemory.
+// A reader fails soon after its context ends.
 package format
 
 import "context"

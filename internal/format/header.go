@@ -28,10 +28,10 @@ func ReadHeader(path string, r io.Reader, size int64) (Header, error) {
 	return Header{h.kind, h.itemSize, h.order == binary.BigEndian, h.fortran, h.shape, h.length}, nil
 }
 
-// EncodeHeader returns the header of an array in C order, padded to a multiple of the alignment, which is one of 64.
+// EncodeHeader returns the header of an array in C order, padded to a multiple of the alignment. NumPy wants that to be a multiple of 64.
 func EncodeHeader(descr string, shape []int, alignment int) ([]byte, error) {
 	if _, err := checkShape(shape); err != nil {
 		return nil, err
 	}
-	return alignedNPYHeader(descr, shape, alignment), nil
+	return encodeNPYHeader(descr, shape, alignment), nil
 }

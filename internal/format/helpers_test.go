@@ -101,7 +101,7 @@ func gzipped(content string) string {
 
 // rawNPY builds a .npy file whose header need not tell the truth.
 func rawNPY(descr string, shape []int, data any) string {
-	return string(must(binary.Append(encodeNPYHeader(descr, shape), binary.LittleEndian, data)))
+	return string(must(binary.Append(encodeNPYHeader(descr, shape, 64), binary.LittleEndian, data)))
 }
 
 func intsNPY(values ...int64) string { return rawNPY("<i8", []int{len(values)}, values) }

@@ -95,7 +95,7 @@ func (r *lineReader) lookAhead(count int) []line {
 			if !ok {
 				break
 			}
-			r.ahead = append(r.ahead, line{bytes.Clone(l.text), l.number})
+			r.ahead = appendDoubling(r.ahead, line{bytes.Clone(l.text), l.number})
 		}
 		if !r.ahead[i].isComment() {
 			count--

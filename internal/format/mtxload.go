@@ -28,7 +28,7 @@ func (p *pairs) loadMatrixMarket(lines *lineReader) (*Array, error) {
 }
 
 func densify[T int64 | float64 | complex128](p *pairs, value func(entry int) T) []T {
-	data := make([]T, p.numFirst*p.numSecond)
+	data := newSlice[T](int(p.numFirst * p.numSecond))
 	for e, row := range p.first.items {
 		data[row*p.numSecond+p.second.items[e]] += value(e)
 	}

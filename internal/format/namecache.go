@@ -81,7 +81,7 @@ func (c *nameCache) find(name shortName) *nameSlot {
 
 func (c *nameCache) grow() {
 	full := c.slots
-	c.slots = make([]nameSlot, 2*len(full))
+	c.slots = newSlice[nameSlot](2 * len(full))
 	for _, slot := range full {
 		if slot.name[0] != 0 {
 			*c.find(slot.name) = slot

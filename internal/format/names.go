@@ -6,10 +6,8 @@ import (
 	"slices"
 )
 
-var (
-	// commentMark matches what starts a comment after a value. "#4" and "C#" belong to names.
-	commentMark = regexp.MustCompile(`\s(#(\D|$)|(%|//)(\s|$))`)
-)
+// commentMark matches what starts a comment after a value. "#4" and "C#" belong to names.
+var commentMark = regexp.MustCompile(`\s(#(\D|$)|(%|//)(\s|$))`)
 
 // checkLastName refuses an unquoted name, at the end of a delimited row, that may run into a comment.
 func checkLastName(l line, name []byte, separator byte) error {

@@ -49,6 +49,7 @@ func (t *nameTable) intern(name []byte) int64 {
 	}
 	number := int64(len(t.numbers))
 	t.numbers[string(name)], t.bytes = number, t.bytes+nameCost(name)
+	took(nameCost(name))
 	return number
 }
 
@@ -64,7 +65,7 @@ func (t *nameTable) ranked() (names []string, ranks []int64) {
 	if len(t.numbers) == 0 {
 		return nil, nil
 	}
-	names, ranks = slices.AppendSeq(make([]string, 0, len(t.numbers)), maps.Keys(t.numbers)), make([]int64, len(t.numbers))
+	names, ranks = slices.AppendSeq(newSlice[string](len(t.numbers))[:0], maps.Keys(t.numbers)), newSlice[int64](len(t.numbers))
 	slices.Sort(names)
 	for rank, name := range names {
 		ranks[t.numbers[name]] = int64(rank)

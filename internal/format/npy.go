@@ -11,8 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/x448/float16"
-
-	"github.com/graphfold/graphfold/internal/rt"
 )
 
 // readNPY reads a whole .npy stream. size is its true length, or unknownSize.
@@ -140,10 +138,7 @@ func readElements[T any](d npyData, decode func([]byte) T) ([]T, error) {
 	perChunk := min(max(bufferSize/d.itemSize, 1), d.count)
 	chunk, data := make([]byte, perChunk*d.itemSize), []T{}
 	if d.sizeChecked {
-		whole, err := rt.MakeSlice[T](int64(d.count))
-		if data = whole[:0]; err != nil {
-			return nil, err
-		}
+		data = withCapacity(data, d.count)
 	}
 	for len(data) < d.count {
 		remaining := d.count - len(data)
@@ -152,15 +147,12 @@ func readElements[T any](d npyData, decode func([]byte) T) ([]T, error) {
 			return nil, err
 		}
 		if cap(data)-len(data) < min(perChunk, remaining) {
-			larger, err := rt.MakeSlice[T](int64(len(data) + min(max(len(data), perChunk), remaining)))
-			if err != nil {
-				return nil, err
-			}
-			data = larger[:copy(larger, data)]
+			data = withCapacity(data, len(data)+min(max(len(data), perChunk), remaining))
 		}
 		for item := range slices.Chunk(chunk, d.itemSize) {
 			data = append(data, decode(item))
 		}
+		tookInput(len(chunk)) // An archive's member may be far larger than what was read of the file.
 	}
 	if d.fortran && len(d.shape) > 1 {
 		return fromFortranOrder(data, d.shape), nil
@@ -174,7 +166,7 @@ func fromFortranOrder[T any](data []T, shape []int) []T {
 		strides[axis] = stride
 		stride *= shape[axis]
 	}
-	reordered, offset := make([]T, len(data)), 0
+	reordered, offset := newSlice[T](len(data)), 0
 	for _, value := range data {
 		reordered[offset] = value
 		for axis, size := range shape { // count up, first axis fastest

@@ -22,7 +22,8 @@ func (s *source) seekable() (io.ReaderAt, int64, error) {
 		return s.file, s.size, nil
 	}
 	if s.sink == nil {
-		whole, err := io.ReadAll(s.reader)
+		var whole heldBytes
+		_, err := io.Copy(&whole, s.reader)
 		return bytes.NewReader(whole), int64(len(whole)), err
 	}
 	scratch, err := s.sink.Scratch()
@@ -31,6 +32,13 @@ func (s *source) seekable() (io.ReaderAt, int64, error) {
 	}
 	size, err := io.Copy(io.NewOffsetWriter(scratch, 0), s.reader)
 	return stoppable{s.ctx, scratch}, size, err
+}
+
+type heldBytes []byte
+
+func (h *heldBytes) Write(p []byte) (int, error) {
+	*h = extend(*h, p...)
+	return len(p), nil
 }
 
 type stoppable struct {

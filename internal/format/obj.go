@@ -35,7 +35,7 @@ func readOBJ(lines *lineReader) (*Points, error) {
 		if len(statement.text) == 0 {
 			statement.number = l.number
 		}
-		if statement.text = append(append(statement.text, text...), ' '); continues {
+		if statement.text = appendDoubling(extend(statement.text, text...), ' '); continues {
 			continue
 		}
 		if err := r.readStatement(statement); err != nil {

@@ -115,7 +115,7 @@ func (p *pairs) parts(array *Array) (values, imag []float64, err error) {
 }
 
 func splitComplex[T complex64 | complex128](data []T) (re, im []float64) {
-	re, im = make([]float64, len(data)), make([]float64, len(data))
+	re, im = newSlice[float64](len(data)), newSlice[float64](len(data))
 	for i, z := range data {
 		re[i], im[i] = real(complex128(z)), imag(complex128(z))
 	}

@@ -71,7 +71,7 @@ func (r *plyReader) readRecord(e *plyElement) error {
 		return err
 	}
 	if e.name == "vertex" {
-		r.points.Positions = append(r.points.Positions, position[:]...)
+		r.points.Positions = extend(r.points.Positions, position[:]...)
 	}
 	return r.values.endRecord()
 }
@@ -99,7 +99,7 @@ func (r *plyReader) readList(p plyProperty) error {
 		if !isIndexBelow(corner, r.vertices) {
 			return fmt.Errorf("%v is not one of the %d vertices, which count from 0", corner, r.vertices)
 		}
-		r.corners = append(r.corners, int64(corner))
+		r.corners = appendDoubling(r.corners, int64(corner))
 	}
 	return r.points.addPolygon(r.corners)
 }

@@ -138,7 +138,7 @@ func (p *Points) addPosition(fields [][]byte, reals *realColumn, lineNumber int)
 		if err != nil {
 			return err
 		}
-		p.Positions = append(p.Positions, value)
+		p.Positions = appendDoubling(p.Positions, value)
 	}
 	return nil
 }
@@ -149,7 +149,7 @@ func (p *Points) addPolygon(corners []int64) error {
 		return fmt.Errorf("a face needs at least 3 corners, and this has %d", len(corners))
 	}
 	for i := 2; i < len(corners); i++ {
-		p.Faces = append(p.Faces, corners[0], corners[i-1], corners[i])
+		p.Faces = extend(p.Faces, corners[0], corners[i-1], corners[i])
 	}
 	return nil
 }

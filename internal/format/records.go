@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"slices"
 )
 
 // maxRecordLine is far above maxLineLength, since a row of a table may have a million columns.
@@ -37,7 +36,7 @@ func (r record) filled() int {
 }
 
 func (r record) clone() record {
-	r.text, r.cells = bytes.Clone(r.text), slices.Clone(r.cells)
+	r.text, r.cells = extend(nil, r.text...), extend(nil, r.cells...)
 	for i := range r.cells {
 		r.cells[i].text = bytes.Clone(r.cells[i].text)
 	}
@@ -53,9 +52,14 @@ type recordReader struct {
 	scanned   int
 	err       error // why next returned false, if not the end of the file
 
+	// empty has the rows of separators alone that next has passed, until its caller drops them.
+	empty []emptyRow
+
 	cells []cell
 	held  []byte // backs a record, which may outlive the scanner's line
 }
+
+type emptyRow struct{ number, cells int }
 
 func newRecordReader(r io.Reader) *recordReader {
 	scanner := bufio.NewScanner(r)
@@ -71,6 +75,8 @@ func newRecordReader(r io.Reader) *recordReader {
 			return end + 1, data[:end+1], nil
 		case atEOF && len(data) > 0:
 			return len(data), data, nil
+		case len(data) >= maxLineLength && len(data) == cap(data): // The scanner is about to double its buffer.
+			need[byte](2 * len(data))
 		}
 		return 0, nil, nil
 	})
@@ -108,7 +114,7 @@ func (r *recordReader) lookAhead(count int) bool {
 		if !ok {
 			break
 		}
-		r.ahead = append(r.ahead, line{bytes.Clone(l.text), l.number})
+		r.ahead = appendDoubling(r.ahead, line{bytes.Clone(l.text), l.number})
 		if text := withoutPadding(l.text); len(text) > 0 && !isTableComment(text) {
 			count, bytesHeld = count-1, bytesHeld+len(text)
 		}
@@ -129,6 +135,9 @@ func (r *recordReader) next() (record, bool) {
 	for l, ok := r.nextLine(); ok; l, ok = r.nextLine() {
 		bare := withoutPadding(l.text)
 		if len(bare) == 0 {
+			if tabs := bytes.Count(l.text, []byte{'\t'}); tabs > 0 && r.separator == '\t' {
+				r.empty = appendDoubling(r.empty, emptyRow{l.number, tabs + 1})
+			}
 			continue
 		}
 		if isTableComment(bare) {
@@ -147,6 +156,7 @@ func (r *recordReader) next() (record, bool) {
 		if row := (record{line: line{withoutPadding(l.text), l.number}, cells: r.cells}); row.filled() > 0 {
 			return row, true
 		}
+		r.empty = appendDoubling(r.empty, emptyRow{l.number, len(r.cells)})
 	}
 	return record{}, false
 }
@@ -189,7 +199,7 @@ func (r *recordReader) split(l line) (err error) {
 			text = text[end:]
 		}
 		if r.separator != blanks || !c.isEmpty() {
-			r.cells = append(r.cells, c)
+			r.cells = appendDoubling(r.cells, c)
 		}
 		if len(text) == 0 {
 			return nil
@@ -202,7 +212,7 @@ func (r *recordReader) takeQuoted(text []byte, lineNumber int) (c cell, rest []b
 	start := len(r.held)
 	for {
 		part, rest, closed := bytes.Cut(text, []byte{'"'})
-		r.held = append(r.held, part...)
+		r.held = extend(r.held, part...)
 		switch {
 		case !closed:
 			l, ok := r.nextLine()

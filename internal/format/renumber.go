@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // renumber replaces each id in lists by its rank among all of them, and returns
@@ -30,7 +32,7 @@ func renumber(lists ...[]int64) []int64 {
 
 // renumberByBits is for ids within [low, low+span). A bit for each keeps the table in the cache.
 func renumberByBits(lists [][]int64, low int64, span uint64) []int64 {
-	used := make([]atomic.Uint64, span/64+1)
+	used := newSlice[atomic.Uint64](int(span/64 + 1))
 	inParts(lists, func(part []int64) {
 		for _, id := range part {
 			if offset := uint64(id - low); used[offset/64].Load()>>(offset%64)&1 == 0 {
@@ -38,11 +40,11 @@ func renumberByBits(lists [][]int64, low int64, span uint64) []int64 {
 			}
 		}
 	})
-	before := make([]int64, len(used)+1)
+	before := newSlice[int64](len(used) + 1)
 	for i := range used {
 		before[i+1] = before[i] + int64(bits.OnesCount64(used[i].Load()))
 	}
-	ids := make([]int64, 0, before[len(used)])
+	ids := newSlice[int64](int(before[len(used)]))[:0]
 	for i := range used {
 		for set := used[i].Load(); set != 0; set &= set - 1 {
 			ids = append(ids, low+int64(64*i+bits.TrailingZeros64(set)))
@@ -63,11 +65,18 @@ func renumberByBits(lists [][]int64, low int64, span uint64) []int64 {
 // renumberByHash numbers the ids of each list as they come, and then ranks the distinct ones.
 func renumberByHash(lists [][]int64) []int64 {
 	distinct := make([][]int64, len(lists))
-	var numbering sync.WaitGroup
+	var numbering errgroup.Group
 	for i, list := range lists {
-		numbering.Go(func() { distinct[i] = numberAsSeen(list) })
+		numbering.Go(func() error {
+			return withMemory(func() error { distinct[i] = numberAsSeen(list); return nil })
+		})
 	}
-	numbering.Wait()
+	unwindIf(numbering.Wait())
+	count := 0
+	for _, list := range distinct {
+		count += len(list)
+	}
+	need[int64](count)
 	ids := slices.Concat(distinct...)
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
@@ -103,7 +112,7 @@ func numberAsSeen(list []int64) (distinct []int64) {
 		}
 		if list[i] = s.count - 1; 3*len(distinct) > len(slots) {
 			full := slots
-			slots = make([]slot, 2*len(full))
+			slots = newSlice[slot](2 * len(full))
 			for _, s := range full {
 				if s.count != 0 {
 					*find(s.id) = s

@@ -105,7 +105,7 @@ func typedWriter[T any](shape []int, descr string, data []T, writeData func(io.W
 		return nil, err
 	}
 	return func(w io.Writer) error {
-		if _, err := w.Write(encodeNPYHeader(descr, shape)); err != nil {
+		if _, err := w.Write(encodeNPYHeader(descr, shape, 64)); err != nil {
 			return err
 		}
 		return writeData(w, data)
@@ -144,9 +144,7 @@ func writeFixedSize[T any](w io.Writer, data []T) error {
 }
 
 // encodeNPYHeader returns a format 1.0 header, padded so that the data is aligned.
-func encodeNPYHeader(descr string, shape []int) []byte { return alignedNPYHeader(descr, shape, 64) }
-
-func alignedNPYHeader(descr string, shape []int, alignment int) []byte {
+func encodeNPYHeader(descr string, shape []int, alignment int) []byte {
 	var sizes []byte
 	for _, size := range shape {
 		sizes = fmt.Appendf(sizes, "%d, ", size)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-
-	"github.com/graphfold/graphfold/internal/progress"
 )
 
 // A Sink takes a graph file a piece at a time. Its functions may change a piece, but not keep it.
@@ -15,7 +13,7 @@ type Sink struct {
 	Weight   func([]float64)
 	// Listed gets ids that are nodes whether or not an edge has them.
 	Listed func([]int64)
-	// Progress hears how much of the file was read. The size of a pipe is 0.
+	// Progress, if set, hears how much of the file was read. The size of a pipe is 0.
 	Progress func(read, size int64)
 	// Scratch gives an empty file, for an archive that cannot be read where it is.
 	Scratch func() (File, error)
@@ -56,7 +54,7 @@ func (e *TooManyNames) Error() string { return fmt.Sprintf("the names need about
 
 // ScanGraph is ReadGraph in memory that does not grow with the file, but for names. It stops when ctx ends.
 func ScanGraph(ctx context.Context, path string, undirected bool, sink *Sink) (*Outline, error) {
-	outline, err := withSource(ctx, path, sink, func(s *source) (*Outline, error) {
+	return withSource(ctx, path, sink, func(s *source) (*Outline, error) {
 		p := &pairs{names: nameTable{limit: sink.NameBytes}}
 		p.first.drain, p.second.drain, p.values.drain, p.listed.drain = sink.Src, sink.Dst, sink.Weight, sink.Listed
 		if err := p.read(s, (*pairs).readEdgeIndex); err != nil {
@@ -73,30 +71,4 @@ func ScanGraph(ctx context.Context, path string, undirected bool, sink *Sink) (*
 		o.Names, o.Ranks = p.names.ranked()
 		return o, nil
 	})
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return outline, err
 }
-
-// A watchedFile tells a Sink, or a progress bar, what is read.
-type watchedFile struct {
-	file interface {
-		io.Reader
-		io.ReaderAt
-	}
-	read, size int64
-	progress   func(read, size int64)
-	task       *progress.Task
-}
-
-func (w *watchedFile) count(n int, err error) (int, error) {
-	w.task.Add(int64(n))
-	if w.read += int64(n); w.progress != nil {
-		w.progress(w.read, w.size)
-	}
-	return n, err
-}
-
-func (w *watchedFile) Read(p []byte) (int, error)             { return w.count(w.file.Read(p)) }
-func (w *watchedFile) ReadAt(p []byte, at int64) (int, error) { return w.count(w.file.ReadAt(p, at)) }

@@ -80,7 +80,7 @@ func withSource[T any](ctx context.Context, path string, sink *Sink, read func(*
 	})
 }
 
-// withFile leaves it to read to recognise the file. Reads fail once ctx has ended.
+// withFile leaves it to read to recognise the file. Reads fail once ctx has ended, and the error is then its cause.
 func withFile[T any](ctx context.Context, path string, sink *Sink, read func(*source) (*T, error)) (*T, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -95,20 +95,45 @@ func withFile[T any](ctx context.Context, path string, sink *Sink, read func(*so
 	}
 	s := &source{path: path, file: &watchedFile{file: file}, ctx: ctx, sink: sink, plan: planBlocks(sink), size: unknownSize}
 	if s.reader = bufio.NewReaderSize(s.file, bufferSize); info.Mode().IsRegular() {
-		s.size, s.file.size = info.Size(), info.Size()
+		s.size = info.Size()
 	}
-	if sink != nil {
-		s.file.progress = sink.Progress
+	if size := max(s.size, 0); sink != nil && sink.Progress != nil {
+		s.file.progress = func(read int64) { sink.Progress(read, size) }
 	} else {
-		s.file.task = progress.Start(ctx, "reading "+filepath.Base(path), s.file.size)
-		defer s.file.task.Done()
+		task := progress.Start(ctx, "reading "+filepath.Base(path), size)
+		defer task.Done()
+		s.file.progress = task.Set
 	}
-	result, err := read(s)
-	if err != nil {
+	var result *T
+	err = withMemory(func() (err error) {
+		result, err = read(s)
+		return err
+	})
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil:
 		return nil, inFile(path, err)
 	}
 	return result, nil
 }
+
+// A watchedFile reports the bytes that were read so far.
+type watchedFile struct {
+	file     *os.File
+	read     int64
+	progress func(read int64)
+}
+
+func (w *watchedFile) count(n int, err error) (int, error) {
+	w.read += int64(n)
+	w.progress(w.read)
+	tookInput(n)
+	return n, err
+}
+
+func (w *watchedFile) Read(p []byte) (int, error)             { return w.count(w.file.Read(p)) }
+func (w *watchedFile) ReadAt(p []byte, at int64) (int, error) { return w.count(w.file.ReadAt(p, at)) }
 
 func (s *source) recognise() error {
 	if err := s.decompress(); err != nil {
@@ -216,7 +241,7 @@ type gzipReader struct{ io.Reader }
 
 func (g gzipReader) Read(p []byte) (int, error) {
 	n, err := g.Reader.Read(p)
-	if err != nil && err != io.EOF {
+	if tookInput(n); err != nil && err != io.EOF {
 		err = gzipError(err)
 	}
 	return n, err

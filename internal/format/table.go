@@ -90,6 +90,7 @@ func openTable(s *source, hasHeader *bool) (*tableReader, error) {
 }
 
 func (t *tableReader) readRows(keepText bool) error {
+	need[tableColumn](t.width)
 	for i := range t.width {
 		t.columns = append(t.columns, &tableColumn{number: i + 1, reals: newRealColumn(t.records.separator), keepsText: keepText})
 	}
@@ -103,21 +104,51 @@ func (t *tableReader) readRows(keepText bool) error {
 		case r.comment:
 			t.readComment(r)
 		case mayRepeat && bytes.Equal(r.text, t.header.text) && slices.EqualFunc(r.cells, t.header.cells, sameText): // files joined end to end
+			t.skipEmptyRows()
 		case len(r.cells) < t.width || r.filled() > t.width:
 			return errorAt(r.number, "%s has %d columns, but line %d has %d", excerpt(r.text), r.filled(), cmp.Or(widthLine, r.number), t.width)
 		default:
+			t.addEmptyRows()
 			for i, c := range t.columns {
 				c.add(r.cells[i], r.number)
 			}
 			t.rows, widthLine = t.rows+1, cmp.Or(widthLine, r.number)
 		}
 	}
-	if t.records.err != nil {
+	if t.skipEmptyRows(); t.records.err != nil {
 		return t.records.err
 	} else if t.doubtful != nil && t.columns[0].isText() {
 		return t.doubtful
 	}
 	return nil
+}
+
+// takeEmptyRows returns those since the last row that could be rows of missing values, as pandas writes them.
+// Narrower ones are blank lines, and those beside titles or above the header only set these apart.
+func (t *tableReader) takeEmptyRows() []emptyRow {
+	rows, above := t.records.empty, t.start
+	if t.records.empty = rows[:0]; t.header != nil {
+		above = t.header.number
+	} else if t.rows == 0 && len(t.titles) > 0 {
+		return nil
+	}
+	return slices.DeleteFunc(rows, func(r emptyRow) bool { return r.number < above || r.cells < t.width })
+}
+
+func (t *tableReader) addEmptyRows() {
+	for _, r := range t.takeEmptyRows() {
+		for _, c := range t.columns {
+			c.add(cell{}, r.number)
+		}
+		t.rows++
+	}
+}
+
+// skipEmptyRows is for the end of a table, after which a spreadsheet writes any number of them.
+func (t *tableReader) skipEmptyRows() {
+	if rows := t.takeEmptyRows(); len(rows) > 0 {
+		t.reading.note("skipped", "empty rows at the end: %d, from line %d", len(rows), rows[0].number)
+	}
 }
 
 func sameText(a, b cell) bool { return bytes.Equal(a.text, b.text) }

@@ -34,7 +34,9 @@ var numberSpellings = []string{
 	"a,b\n1.5,-2\n300,0.25\n4,5\n\x1a",
 	"1.5 -2\n 3D+02\t0.25 # note\n\n4   5\n",
 	"a b\tc d\n1.5\t-2\n3e2\t.25\n4\t5\n",
-	"1,5;\u22122;\n300;0,25;\n;;\n4;5;\n",
+	"1,5;\u22122;\n300;0,25;\n4;5;\n;;\n;;\n",
+	"Results,\n,\n1.5,-2\n300,0.25\n4,5\n",
+	",\na,b\n1.5,-2\n,\na,b\n300,0.25\n4,5\n",
 	"1,5 -2\n300 0,25\n4 5\n",
 	"sep=:\n1.5:-2\n300:0.25\n4:5\n",
 	"1.5, -2,\n300 , 0.25\n4,\u00a05,,\n",
@@ -94,6 +96,9 @@ var tableTexts = map[string][]NamedArray{
 	"id\n1\n99999999999999999999\n":        {vector("id", "1", "99999999999999999999")},
 	"id,n\n9007199254740993,1\n,2\n":       {vector("id", "9007199254740993", ""), vector[int64]("n", 1, 2)},
 	"v,x\n\"1,2\",0.5\n1.2.3,1\n2.0,1.5\n": {vector("v", "1,2", "1.2.3", "2.0"), vector("x", 0.5, 1, 1.5)},
+	"a,b\n,\n1,x\n\n,\n2,y\n,\n":           {vector("a", math.NaN(), 1, math.NaN(), 2), vector("b", "", "x", "", "y")},
+	"a\tb\n1\t2\n\t\n3\t4\n":               {vector("a", 1, math.NaN(), 3), vector("b", 2, math.NaN(), 4)},
+	",,\n1,2,3\n,\n4,5,6\n":                {vector("0", math.NaN(), 1, 4), vector("1", math.NaN(), 2, 5), vector("2", math.NaN(), 3, 6)},
 	"a,b\n0 0,0\n":                         {vector("a", "0 0"), vector[int64]("b", 0)},
 	"a,b\n":                                {vector[float64]("a"), vector[float64]("b")},
 }
@@ -148,6 +153,7 @@ func TestBadTables(t *testing.T) {
 	wantRefusals(t, "a.csv", loadFile, append([]refusal{
 		{"a,b\n", 1, "no numbers follow"},
 		{"1,2\n3,\nx,5\n6,7\n8,9\n", 2, "column 2 has no value"},
+		{"a,b\n1,2\n,\n3,4\n", 3, "column 1 has no value"},
 		{"a,b\n1,train\n", 2, "read_table reads columns of text"},
 		{"1\n99999999999999999999\n", 2, "does not fit in int64"},
 		{"9007199254740993,0.5\n", 1, "would be rounded"},

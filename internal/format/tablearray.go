@@ -59,7 +59,7 @@ func earliest(columns []*tableColumn, complaint func(*tableColumn) error) (first
 }
 
 func rowsOf[T int64 | float64](t *tableReader) []T {
-	data := make([]T, t.rows*len(t.columns))
+	data := newSlice[T](t.rows * len(t.columns))
 	for at, c := range t.columns {
 		for row, value := range c.integers {
 			data[row*len(t.columns)+at] = T(value)

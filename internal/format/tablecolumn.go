@@ -39,7 +39,8 @@ func isInteger(text []byte) bool {
 
 func (c *tableColumn) add(item cell, lineNumber int) {
 	if c.keepsText {
-		c.texts = append(binary.AppendUvarint(c.texts, uint64(len(item.text))), item.text...)
+		var length [binary.MaxVarintLen64]byte
+		c.texts = extend(extend(c.texts, binary.AppendUvarint(length[:0], uint64(len(item.text)))...), item.text...)
 	}
 	if c.word != nil {
 		return
@@ -101,6 +102,7 @@ func (c *tableColumn) addInteger(value int64) {
 
 func (c *tableColumn) addFloat(value float64) {
 	if c.floats == nil {
+		need[float64](len(c.integers))
 		c.floats, c.integers = convert[float64](c.integers), nil
 	}
 	c.floats = appendDoubling(c.floats, value)
@@ -132,19 +134,22 @@ func (c *tableColumn) data() any {
 		texts := []string{}
 		for rest := c.texts; len(rest) > 0; {
 			length, skip := binary.Uvarint(rest)
-			texts, rest = append(texts, cellString(rest[skip:][:length])), rest[skip+int(length):]
+			texts, rest = appendDoubling(texts, cellString(rest[skip:][:length])), rest[skip+int(length):]
+			took(int64(length) + 32)
 		}
 		return texts
 	case c.isBool():
 		return truths(c.integers)
 	case c.integers != nil:
 		return c.integers
+	case c.floats != nil:
+		return c.floats
 	}
-	return append([]float64{}, c.floats...)
+	return []float64{}
 }
 
 func truths(values []int64) []bool {
-	flags := make([]bool, len(values))
+	flags := newSlice[bool](len(values))
 	for i, value := range values {
 		flags[i] = value != 0
 	}

@@ -104,7 +104,7 @@ func (r *xyzReader) readAtom(l line) error {
 	case len(fields) < c.position+3:
 		return errorAt(l.number, "expected a species and 3 coordinates, found %s", excerpt(l.text))
 	case c.species >= 0:
-		r.points.Species = append(r.points.Species, string(fields[c.species]))
+		r.points.Species = appendDoubling(r.points.Species, string(fields[c.species]))
 	}
 	return r.points.addPosition(fields[r.columns.position:], &r.reals, l.number)
 }

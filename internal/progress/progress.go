@@ -92,6 +92,13 @@ func (t *Task) Add(n int64) {
 	}
 }
 
+// Set says how much is done in all.
+func (t *Task) Set(done int64) {
+	if t != nil {
+		t.count.Store(done)
+	}
+}
+
 // Done ends the task, and returns when its bar is gone. Call it once.
 func (t *Task) Done() {
 	if t == nil {

@@ -15,9 +15,7 @@ func (s *Stages) Report(stage string, done, total int64) {
 		s.Done()
 		s.stage, s.task = stage, StartSteps(s.Context, stage, total)
 	}
-	if s.task != nil {
-		s.task.count.Store(done)
-	}
+	s.task.Set(done)
 }
 
 // Done ends the current stage.

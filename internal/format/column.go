@@ -1,7 +1,5 @@
 package format
 
-import "slices"
-
 // A column is one value for each entry of a file. It keeps them all, or hands them to a drain a piece at a time.
 type column[T any] struct {
 	items   []T
@@ -51,15 +49,6 @@ func (c *column[T]) flush() {
 // reserve makes room for items that are known to come.
 func (c *column[T]) reserve(n int) {
 	if c.drain == nil && len(c.items)+n > cap(c.items) {
-		// Unlike slices.Grow, make does not touch fresh pages.
-		c.items = append(make([]T, 0, len(c.items)+n), c.items...)
+		c.items = withCapacity(c.items, len(c.items)+n)
 	}
-}
-
-// appendDoubling is append with less copying: append grows big slices by a quarter.
-func appendDoubling[T any](items []T, item T) []T {
-	if len(items) == cap(items) {
-		items = slices.Grow(items, len(items))
-	}
-	return append(items, item)
 }
