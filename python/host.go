@@ -47,15 +47,7 @@ func (h *host) Call(callee api.Object, args ...api.Value) (api.Value, error) {
 
 func (h *host) Signature(callee api.Object) (api.Signature, bool) {
 	found, ok := interp.SignatureOf(h.toPython(callee))
-	signature := api.Signature{AnyKeyword: found.VarKeywords}
-	for _, p := range found.Parameters {
-		if p.KeywordOnly {
-			signature.KeywordOnly = append(signature.KeywordOnly, p.Name)
-		} else {
-			signature.Positional = append(signature.Positional, p.Name)
-		}
-	}
-	return signature, ok
+	return api.Signature(found), ok
 }
 
 func (h *host) Iterator(count int, item func(i int) (api.Value, error)) api.Object {

@@ -67,7 +67,7 @@ func (h *host) newClass(module string, c *api.Class) *interp.Class {
 		case api.Property:
 			class.Property(f.Name, func(self *interp.Instance) (interp.Value, error) {
 				return h.invoke(f, []interp.Value{self}, nil)
-			}, nil)
+			})
 		}
 	}
 	h.classes[c] = class

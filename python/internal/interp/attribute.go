@@ -62,13 +62,13 @@ func getAttr(v Value, name string) Value {
 		result = findAttr(v, name)
 	}
 	if result == nil {
-		panic(NoAttribute(v, name))
+		panic(noAttribute(v, name))
 	}
 	return result
 }
 
-// NoAttribute returns the AttributeError for a name that v lacks.
-func NoAttribute(v Value, name string) *Exception {
+// noAttribute returns the AttributeError for a name that v lacks.
+func noAttribute(v Value, name string) *Exception {
 	switch v := v.(type) {
 	case *Class:
 		return Errorf(AttributeError, "type object '%s' has no attribute '%s'", v.name, name)
@@ -112,7 +112,7 @@ func ownAttr(v Value, name string) Value {
 				attr = implicitClassMethod(attr)
 			}
 			if attr == nil {
-				panic(NoAttribute(v, name))
+				panic(noAttribute(v, name))
 			}
 			return bindAttribute(attr, proxy.self, proxy.owner)
 		}
@@ -194,7 +194,7 @@ func storeAttr(v Value, name string, value Value) {
 	if attrs != nil && value != nil {
 		attrs.Store(name, value)
 	} else if attrs == nil || attrs.remove(Str(name)) == nil {
-		panic(NoAttribute(v, name))
+		panic(noAttribute(v, name))
 	}
 }
 

@@ -34,9 +34,6 @@ type Instance struct {
 	contents  Value // the tuple, list or dict, if the class derives from one
 }
 
-// Attrs returns the instance's own attributes, in the order they were first set.
-func (o *Instance) Attrs() *Dict { return &o.attrs }
-
 func builtinClass(name string) *Class { return linkClass(&Class{name: name}, objectClass) }
 
 // linkClass gives c its bases and their C3 linearization.
@@ -70,9 +67,6 @@ func linkClass(c *Class, bases ...*Class) *Class {
 		}
 	}
 }
-
-// Name returns the class's __name__.
-func (c *Class) Name() string { return c.name }
 
 func (c *Class) fullName() string {
 	if c.module == "" {

@@ -27,9 +27,6 @@ type entry struct {
 // NewDict returns an empty dict.
 func NewDict() *Dict { return &Dict{} }
 
-// Len returns the number of entries.
-func (d *Dict) Len() int { return d.count }
-
 // Lookup returns the value under a str key, or nil.
 func (d *Dict) Lookup(name string) Value {
 	if i, ok := d.byName[Str(name)]; ok {
@@ -40,15 +37,6 @@ func (d *Dict) Lookup(name string) Value {
 
 // Store sets the value under a str key.
 func (d *Dict) Store(name string, value Value) { d.put(Str(name), value) }
-
-// Get returns the value under any key, or nil. It fails if key is unhashable.
-func (d *Dict) Get(key Value) (Value, error) { return guard(func() Value { return d.get(key) }) }
-
-// Set sets the value under any key. It fails if key is unhashable.
-func (d *Dict) Set(key, value Value) error {
-	_, err := guard(func() Value { d.put(key, value); return None })
-	return err
-}
 
 // All yields the keys and values in insertion order.
 func (d *Dict) All() iter.Seq2[Value, Value] {
@@ -282,13 +270,13 @@ func init() {
 		d.absorb(a[0], a[1])
 		return d
 	})
-	dictClass.defineStatic("fromkeys(keys, value?)", func(a []Value) Value {
-		d := NewDict()
-		for key := range each(a[0]) {
-			d.put(key, orDefault(a[1], None))
+	dictClass.Set("fromkeys", classMethodClass.New(builtin("fromkeys(class, keys, value?)", func(a []Value) Value {
+		d := invoke(a[0])
+		for key := range each(a[1]) {
+			setItem(d, key, orDefault(a[2], None))
 		}
 		return d
-	})
+	})))
 	method := methodsOf[*Dict](dictClass)
 	for _, name := range []string{"update", "__init__"} {
 		method(name+"(from?, /, **keywords)", func(d *Dict, a []Value) Value { d.absorb(a[0], a[1]); return None })

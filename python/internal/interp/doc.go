@@ -20,9 +20,8 @@
 // A [Value] is [None], [Ellipsis], a [Bool], [Int], *[BigInt], [Float],
 // [Complex], [Str], [Tuple], *[List], *[Dict], *[Slice], *[Class], *[Instance]
 // or *[Module], or one of the private kinds, such as a function or a set. Read
-// one with a type switch, or with [AsInt], [AsFloat], [Items], [Truth],
-// [GetAttr] and [Repr], which follow Python's protocols. [Call] calls a
-// callable and [SignatureOf] inspects it.
+// one with a type switch, or with [Contents], [GetAttr] and [Format], which follow
+// Python's protocols. [Call] calls a callable and [SignatureOf] inspects it.
 //
 // # Native classes and objects
 //

@@ -3,8 +3,6 @@ package interp
 import (
 	"slices"
 
-	"github.com/go-python/gpython/ast"
-
 	"github.com/graphfold/graphfold/internal/limits"
 )
 
@@ -54,14 +52,9 @@ func (c *Class) Method(name string, fn Method) {
 	}})
 }
 
-// Property adds a computed attribute, read-only if set is nil.
-func (c *Class) Property(name string, get func(self *Instance) (Value, error), set func(self *Instance, value Value) error) {
+// Property adds a computed attribute, which is read-only.
+func (c *Class) Property(name string, get func(self *Instance) (Value, error)) {
 	c.defineGetter(name, func(self Value) Value { return nativeResult(get(self.(*Instance))) })
-	if set != nil {
-		stateOf[*property](c.attrs.Lookup(name)).set = builtin(name+"(self, value)", func(a []Value) Value {
-			return nativeResult(nil, set(a[0].(*Instance), a[1]))
-		})
-	}
 }
 
 // guard runs fn and returns the exception that it raises as an error.
@@ -82,44 +75,10 @@ func GetAttr(v Value, name string) (Value, error) {
 	return guard(func() Value { return getAttr(v, name) })
 }
 
-// LookupAttr is GetAttr, but returns nil with no error if v lacks the attribute.
-func LookupAttr(v Value, name string) (Value, error) {
-	return guard(func() Value { return optionalAttr(v, name) })
-}
-
-// SetAttr is setattr(v, name, value).
-func SetAttr(v Value, name string, value Value) error {
-	_, err := guard(func() Value { setAttr(v, name, value); return None })
-	return err
-}
-
-// Items returns the items of any iterable, in a new slice.
-func Items(v Value) ([]Value, error) { return guard(func() []Value { return collect(v) }) }
-
-// Truth is bool(v).
-func Truth(v Value) (bool, error) { return guard(func() bool { return truth(v) }) }
-
-// Equal is bool(a == b).
-func Equal(a, b Value) (bool, error) {
-	return guard(func() bool { return truth(compare(ast.Eq, a, b, 0)) })
-}
-
-// Repr is repr(v).
-func Repr(v Value) (string, error) { return guard(func() string { return repr(v) }) }
-
-// String is str(v).
-func String(v Value) (string, error) { return guard(func() string { return str(v) }) }
-
 // Format is format(v, spec).
 func Format(v Value, spec string) (string, error) {
 	return guard(func() string { return format(v, spec) })
 }
-
-// AsInt converts an int, a bool or an object with __index__.
-func AsInt(v Value) (int64, error) { return guard(func() int64 { return int64(asInt(v)) }) }
-
-// AsFloat converts a real number or an object with __float__ or __index__.
-func AsFloat(v Value) (float64, error) { return guard(func() float64 { return asFloat(v) }) }
 
 // NewIterator returns a Python iterator, for __iter__. next returns nil at the end.
 func NewIterator(next func() (Value, error)) Value {
@@ -130,18 +89,11 @@ func NewIterator(next func() (Value, error)) Value {
 	})
 }
 
-// Parameter is a named parameter of a Python function.
-type Parameter struct {
-	Name        string
-	HasDefault  bool
-	KeywordOnly bool
-}
-
-// Signature describes what a caller passes to a Python callable.
+// Signature lists the named parameters of a Python callable, without a bound self.
 type Signature struct {
-	// Parameters leaves out a bound self, *args and **kwargs.
-	Parameters           []Parameter
-	VarArgs, VarKeywords bool
+	Positional, KeywordOnly []string
+	// AnyKeyword says that it has **options.
+	AnyKeyword bool
 }
 
 // SignatureOf inspects a function, a bound method or an instance with __call__,
@@ -156,22 +108,15 @@ func SignatureOf(callee Value) (Signature, bool) {
 			callee, bound = f.class.lookup("__call__"), bound+1
 		case *function:
 			if callee = f.attrs.Lookup("__wrapped__"); callee == nil {
-				return f.describe(bound), true
+				s := f.unit.signature
+				positional := s.names[min(bound, s.positional):s.positional]
+				return Signature{slices.Clone(positional), slices.Clone(s.names[s.positional:]), s.options != ""}, true
 			}
 		default:
 			return Signature{}, false
 		}
 	}
 	return Signature{}, false
-}
-
-func (f *function) describe(bound int) Signature {
-	sig := f.unit.signature
-	result := Signature{VarArgs: sig.rest != "", VarKeywords: sig.options != ""}
-	for i := min(bound, sig.positional); i < len(sig.names); i++ {
-		result.Parameters = append(result.Parameters, Parameter{sig.names[i], f.defaults[i] != missing, i >= sig.positional})
-	}
-	return result
 }
 
 // TypeName returns the name of v's class, for error messages.

@@ -33,7 +33,7 @@ func symbolClass() *interp.Class {
 			for _, keyword := range named {
 				args = append(args, interp.Tuple{interp.Str(keyword.Name), keyword.Value})
 			}
-			text, err := interp.Repr(interp.NewList(args...))
+			text, err := interp.Format(interp.NewList(args...), "")
 			text = fmt.Sprint(self.State, ".", name, text)
 			if name == "format" {
 				return interp.Str(text), err
@@ -53,7 +53,7 @@ func symbolClass() *interp.Class {
 	})
 	symbol.Method("__getattr__", func(self *interp.Instance, args values, _ keywords) (interp.Value, error) {
 		if name := string(args[0].(interp.Str)); name != "u" {
-			return nil, interp.NoAttribute(self, name)
+			return nil, interp.Errorf(interp.AttributeError, "no field %s", name)
 		}
 		return symbol.New("field"), nil
 	})
@@ -89,9 +89,6 @@ func kernelClass() *interp.Class {
 	kernel.Property("calls", func(self *interp.Instance) (interp.Value, error) {
 		calls, _ := self.State.(int64)
 		return interp.Int(calls), nil
-	}, func(self *interp.Instance, value interp.Value) (err error) {
-		self.State, err = interp.AsInt(value)
-		return err
 	})
 	return kernel
 }
@@ -115,15 +112,9 @@ func registerFake(in *interp.Interpreter) {
 	define("invert", func(args values) (interp.Value, error) {
 		inverse := interp.NewDict()
 		for key, value := range args[0].(*interp.Dict).All() {
-			if err := inverse.Set(value, key); err != nil {
-				return nil, err
-			}
+			inverse.Store(string(value.(interp.Str)), key)
 		}
 		return inverse, nil
-	})
-	define("select", func(args values) (interp.Value, error) {
-		start, step, count, err := interp.SliceIndices(args[0].(*interp.Slice), 5)
-		return interp.Tuple{interp.Int(start), interp.Int(step), interp.Int(count)}, err
 	})
 	define("fail", func(values) (interp.Value, error) { return nil, errors.New("plain") })
 	define("crash", func(args values) (interp.Value, error) { return args[3], nil })
@@ -148,7 +139,7 @@ def show(f):
 		{"comparisons", "print(x == 1, 1 == x, x != 1, 1 < x, x < 1)", "x.eq[1] x.eq[1] x.ne[1] x.gt[1] x.lt[1]"},
 		{"conversions", "print(float(x), int(x), 'ab'[x], len(x), list(x), f'{x:.2f}', '%.1f' % x)", "2.5 1 b 7 [1, 0] x.format['.2f'] 2.5"},
 		{"truth", "show(lambda: 1 if x else 0)", "TypeError use where"},
-		{"subscripts", "print(x[1:, None, ...], select(slice(None, None, -2)))", "x.getitem[(slice(1, None, None), None, Ellipsis)] (4, -2, 3)"},
+		{"subscripts", "print(x[1:, None, ...])", "x.getitem[(slice(1, None, None), None, Ellipsis)]"},
 		{"keyword order", "print(x(1, z=1, **{'y': 2}, a=3))", "x.call[1, ('z', 1), ('y', 2), ('a', 3)]"},
 		{"attributes", "x.note = 1\nprint(x.u, x.note, hasattr(x, 'v'))", "field 1 False"},
 		{"identity", "print({x: 1, -x: 2}[x], isinstance(x, Symbol), isinstance(1, Symbol), Symbol)", "1 True False <class 'fake.Symbol'>"},
@@ -163,13 +154,12 @@ class B(A):
 class C(Kernel):
     def __init__(self): super().__init__()
 a, b = A(2), B(3)
-b.calls = 10
 print(a(v=5), a(1), b(5), a.calls, b.calls, a.reducer, B.reducer, isinstance(C(), Kernel), vars(a))`,
-			"10 2 16 2 11 sum max True {'k': 2}"},
+			"10 2 16 2 1 sum max True {'k': 2}"},
 		{"position", "def f():\n    return (1,\n        where())\nprint(where(), f()[1])", "script.py:8 script.py:7"},
 		{"signatures", "class A:\n    def f(self, a, b=1, *, c, **k): pass\nprint(signature(A().f), signature(lambda *a: 0), signature(len))",
-			"{[{a false false} {b true false} {c false true}] false true} true {[] true false} true {[] false false} false"},
-		{"dicts", "print(invert({'b': (1, 2), 'a': 3}))\nshow(lambda: invert({1: []}))", "{(1, 2): 'b', 3: 'a'}\nTypeError unhashable type: 'list'"},
+			"{[a b] [c] true} true {[] [] false} true {[] [] false} false"},
+		{"dicts", "print(invert({(1, 2): 'b', 3: 'a'}))", "{'b': (1, 2), 'a': 3}"},
 		{"Go errors", "show(fail)\nshow(io.read)\nshow(crash)", "RuntimeError plain\n" +
 			"FileNotFoundError [Errno 2] No such file or directory: 'no-such-file'\n" +
 			"SystemError internal error: runtime error: index out of range [3] with length 0"},

@@ -98,12 +98,6 @@ func resolveSlice(s *Slice, length int) span {
 	return newSpan(bound(s.Start, pick(step > 0, first, last)), bound(s.Stop, pick(step > 0, last, first)), step)
 }
 
-// SliceIndices resolves a slice against a length: it selects start + i*step for i below count.
-func SliceIndices(s *Slice, length int) (start, step, count int, err error) {
-	resolved, err := guard(func() span { return resolveSlice(s, length) })
-	return resolved.start, resolved.step, resolved.count, err
-}
-
 func sliceOf[T any](items []T, s *Slice) []T {
 	selected := resolveSlice(s, len(items))
 	checkRoom(selected.count * valueBytes)

@@ -3,6 +3,7 @@ package interp
 import (
 	"cmp"
 	"embed"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -94,7 +95,7 @@ func (in *Interpreter) findModule(name string) *Module {
 		return m
 	}
 	m := newModule(name)
-	if !in.loadGoModule(name) && !in.loadUserModule(m) && !in.loadLibraryModule(m) {
+	if !in.loadGoModule(name) && !in.loadUserModule(m) && !in.loadLibraryModule(m) && !in.loadFolder(m) {
 		return nil
 	}
 	if parent != nil {
@@ -117,9 +118,16 @@ func (in *Interpreter) loadGoModule(name string) bool {
 	return true
 }
 
-func (in *Interpreter) loadUserModule(m *Module) bool {
+// stems returns the paths that a module could have, without ".py".
+func (in *Interpreter) stems(m *Module) (stems []string) {
 	for _, folder := range in.searchPath.Items {
-		stem := filepath.Join(asString(folder), strings.ReplaceAll(m.name, ".", "/"))
+		stems = append(stems, filepath.Join(asString(folder), strings.ReplaceAll(m.name, ".", "/")))
+	}
+	return stems
+}
+
+func (in *Interpreter) loadUserModule(m *Module) bool {
+	for _, stem := range in.stems(m) {
 		for _, file := range []string{filepath.Join(stem, "__init__.py"), stem + ".py"} {
 			if _, err := os.Stat(file); err == nil {
 				text, err := os.ReadFile(file)
@@ -128,7 +136,14 @@ func (in *Interpreter) loadUserModule(m *Module) bool {
 				return true
 			}
 		}
-		if sources, err := filepath.Glob(filepath.Join(stem, "*.py")); err == nil && len(sources) > 0 {
+	}
+	return false
+}
+
+// loadFolder makes a package of a folder of sources with no __init__.py. Any module of its name comes first.
+func (in *Interpreter) loadFolder(m *Module) bool {
+	for _, stem := range in.stems(m) {
+		if sources, err := fs.Glob(os.DirFS(stem), "*.py"); err == nil && len(sources) > 0 {
 			in.modules[m.name] = m
 			return true
 		}

@@ -132,21 +132,32 @@ func builtinBinary(op *operator, a, b Value) Value {
 			result.update(y)
 			return result
 		}
-	case *Class:
-		return classUnion(op, x, b)
 	}
-	return nil
+	return classUnion(op, a, b)
 }
 
 // classUnion represents `A | B` by the tuple that isinstance takes in its place.
-func classUnion(op *operator, a *Class, b Value) Value {
-	if b == None {
-		b = noneClass
+func classUnion(op *operator, a, b Value) Value {
+	if op != opOr || a == None && b == None {
+		return nil
 	}
-	if _, ok := b.(*Class); ok && op == opOr {
-		return Tuple{a, b}
+	left, right := unionMembers(a), unionMembers(b)
+	if len(left) == 0 || len(right) == 0 {
+		return nil
 	}
-	return nil
+	return slices.Concat(left, right)
+}
+
+// unionMembers returns the classes of a class, of None or of a union, and nil for any other value.
+func unionMembers(v Value) Tuple {
+	members, isUnion := v.(Tuple)
+	if !isUnion {
+		members = Tuple{pick[Value](v == None, noneClass, v)}
+	}
+	if slices.ContainsFunc(members, func(member Value) bool { return ClassOf(member) != typeClass }) {
+		return nil
+	}
+	return members
 }
 
 // repeat is sequence * times, or nil if v is no sequence.

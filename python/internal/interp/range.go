@@ -58,8 +58,9 @@ func (in *Interpreter) newRangeClass() *Class {
 	class.define("__contains__(item)", func(a []Value) Value {
 		r := stateOf[*intRange](a[0])
 		if n, ok := a[1].(Int); ok {
-			i := (int(n) - r.start) / r.step
-			return Bool(i >= 0 && i < r.count && r.at(i) == int(n))
+			// The distance may need all 64 bits.
+			i := pick(r.step > 0, uint(int(n)-r.start)/uint(r.step), uint(r.start-int(n))/uint(-r.step))
+			return Bool(i < uint(r.count) && r.at(int(i)) == int(n))
 		}
 		return Bool(yields(a[0], a[1]))
 	})
