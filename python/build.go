@@ -13,7 +13,9 @@ import (
 
 // build imports a script and compiles some of its functions into a library.
 func (h *host) build(ctx context.Context, script Script, job *ahead.Job) (status int, err error) {
+	imported := false
 	status = h.ImportFile(ctx, script.Path, func(module *interp.Module) {
+		imported = true
 		sources := make([]ahead.Source, len(job.Functions))
 		for i := 0; i < len(sources) && err == nil; i++ {
 			sources[i], err = h.source(module, script.Path, job.Functions[i])
@@ -22,7 +24,9 @@ func (h *host) build(ctx context.Context, script Script, job *ahead.Job) (status
 			err = job.Build(ctx, sources)
 		}
 	})
-	if err == nil {
+	if !imported && status == ExitSuccess {
+		return ExitFailure, fmt.Errorf(`%s exits while it is imported, so nothing was built; exit under if __name__ == "__main__"`, script.Path)
+	} else if err == nil {
 		return status, nil
 	} else if ctx.Err() != nil {
 		return ExitInterrupted, nil

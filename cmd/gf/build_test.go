@@ -65,6 +65,7 @@ func TestBuiltLibraries(t *testing.T) {
 	if os.Getenv("GF_TEST_FULL") != "" {
 		functions, calls = functions+" loop attend ends solved near forces rows lookup deep settle", 24
 	}
+	w.build(t, "import graphfold as gf\nf, f_example = lambda x: x, {'x': gf.zeros([2])}", "model", "f") // The next replaces its files.
 	w.build(t, model, "model", "forward pagerank --grad")
 	w.build(t, cases, "cases", functions+" --grad")
 	example := w.compile(t, "cc", "../../examples/ship/main.c", "-std=c99", "-pedantic", "-lmodel")
@@ -124,6 +125,20 @@ f_example = {"x": gf.zeros([5, 2]), "weight": gf.zeros([2, 6]), "long": 1.0, "mo
 	})
 }
 
+func TestBuildKeepsTheUsersHeader(t *testing.T) {
+	t.Parallel()
+	const own = "int mine(void);\n"
+	build := gf(t, "import graphfold as gf\nf, f_example = lambda x: x, {'x': gf.zeros([2])}", "GF_RUNTIME=script.py build script.py f")
+	header := filepath.Join(build.Dir, "script.h")
+	if err := os.WriteFile(header, []byte(own), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output, _ := build.CombinedOutput()
+	if build.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), "script.h is not a header that gf wrote") || contents(t, header) != own {
+		t.Errorf("%v:\n%s", build.ProcessState, output)
+	}
+}
+
 func TestBuildRefusals(t *testing.T) {
 	t.Parallel()
 	const script = `import math
@@ -167,6 +182,7 @@ f_example = {"graph": g, "x": gf.zeros([4, 2]), "k": 2}
 		{body: "return x", after: `f_example["graph"] = gf.Graph.from_coo([0, 1, 2, 3], [1, 0, 3, 2])`, want: "could be graph_nodes or graph_edges"},
 		{body: "return x", after: `f_example["graph"] = gf.Graph.dense(4, 4)`, want: "must be a stored one"},
 		{body: "return x", after: `f_example["k"] = [1]`, want: `f_example["k"] must be a tensor`},
+		{body: "return x", after: "exit(0)", want: "script.py exits while it is imported"},
 		{body: "return x", want: "could not link"},
 	} {
 		t.Run(c.want, func(t *testing.T) {

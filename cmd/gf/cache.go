@@ -36,7 +36,7 @@ func onStore(run func(*store.Store) error) func(*cobra.Command, []string) error 
 			err = run(s)
 		}
 		if err != nil {
-			return failure(errors.New(causeOf(err)))
+			return failure(unplaced(err))
 		}
 		return nil
 	}

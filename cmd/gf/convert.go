@@ -69,11 +69,3 @@ func (f *convertFlags) run(command *cobra.Command, args []string) error {
 	}
 	return nil
 }
-
-// unplaced drops the place in this program from a mistake of its user's.
-func unplaced(err error) error {
-	if mistake, ok := errors.AsType[*fold.Error](err); ok {
-		return errors.New(mistake.Message)
-	}
-	return err
-}

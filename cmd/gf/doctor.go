@@ -51,21 +51,13 @@ func doctorCommand() *cobra.Command {
 			} {
 				text, err := c.run(command.Context())
 				if err != nil {
-					text, status = "FAILED: "+causeOf(err), python.ExitFailure
+					text, status = "FAILED: "+unplaced(err).Error(), python.ExitFailure
 				}
 				fmt.Printf("%-12s %s\n", c.name, text)
 			}
 			return exit{status: status}
 		},
 	}
-}
-
-// causeOf leaves out the place of an error, which would be in this command.
-func causeOf(err error) string {
-	if mistake, ok := err.(*fold.Error); ok {
-		return mistake.Message
-	}
-	return err.Error()
 }
 
 func describeTools() string {

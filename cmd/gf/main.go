@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/version"
 	"github.com/graphfold/graphfold/python"
 )
@@ -35,6 +36,14 @@ func failure(cause error) error {
 		return exit{python.ExitInterrupted, errors.New("interrupted")}
 	}
 	return exit{python.ExitFailure, cause}
+}
+
+// unplaced drops the place in this program from a mistake of its user's.
+func unplaced(err error) error {
+	if mistake, ok := errors.AsType[*fold.Error](err); ok {
+		return errors.New(mistake.Message)
+	}
+	return err
 }
 
 func main() { os.Exit(execute(interruptible())) }

@@ -30,7 +30,7 @@ func runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [flags] SCRIPT [ARG...]",
 		Short: "Run a Python script",
-		Long:  "Run a Python script that imports graphfold. Everything after SCRIPT goes to the script.",
+		Long:  "Run a Python script that imports graphfold. Everything after SCRIPT goes to the script.\nIt is no sandbox: the script runs with your own rights.",
 		Example: `  gf run examples/pagerank.py edges.txt
   gf run --threads 4 --explain --dump ir examples/demo.py
   mpiexec -n 2 gf run examples/distributed_heat.py`,

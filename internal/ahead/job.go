@@ -10,6 +10,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -80,8 +82,14 @@ func (j *Job) Check() error {
 	return nil
 }
 
+// writtenByGF finds the first line of library.h.tmpl.
+var writtenByGF = regexp.MustCompile(`^// The interface of .*, written by gf `).Match
+
 // Build writes the library and its header. After an error, earlier ones of those names are as they were.
 func (j *Job) Build(ctx context.Context, sources []Source) error {
+	if old, err := os.ReadFile(j.Header()); err == nil && len(old) > 0 && !writtenByGF(old) {
+		return fmt.Errorf("%s is not a header that gf wrote, and would be lost; move it, or name another library with -o", j.Header())
+	}
 	l := newLibrary(j)
 	differentiated := false
 	for _, source := range sources {
