@@ -1,5 +1,6 @@
 """Signals, forks, MPI and the other libraries of a process."""
 
+import functools
 import shutil
 import signal
 import sys
@@ -169,11 +170,19 @@ def test_a_missing_llvm_says_what_to_install(tmp_path):
     assert last.startswith("ImportError: ") and "apt-get install libllvm22 libmlir-22" in last
 
 
+@functools.cache
+def own_shared_memory():
+    """Gives a command its own /dev/shm, if the system allows. What an aborted job leaves there can stop a later one."""
+    words = "unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs tmpfs /dev/shm && exec "$@"', "sh"
+    return words if shutil.which("unshare") and run(*words, "true").returncode == 0 else ()
+
+
 def run_ranks(folder, code):
     """Unlike hydra, gforker listens on no network."""
     mpiexec = Path(output(ROOT / "scripts/setup-mpi").strip())
     variables = {"UCX_TLS": "self,sm", "GF_MPI_LIBRARY": str(mpiexec.parents[1] / "lib/libmpi_abi.so.1")}
-    return run(f"{mpiexec}.gforker", "-n", 2, sys.executable, script(folder, PRELUDE + code), **variables)
+    launcher = *own_shared_memory(), f"{mpiexec}.gforker", "-n", 2
+    return run(*launcher, sys.executable, script(folder, PRELUDE + code), **variables)
 
 
 def test_ranks_work_together_and_leave(tmp_path):
