@@ -99,6 +99,23 @@ pick = gf.jit(lambda index: b[index])
 near([pick(gf.tensor([i])).item() for i in (0, 1)], [3, 5])
 raises(IndexError, "has 2 at position 0", lambda: pick(gf.tensor([2])).item())
 
+
+class Batch(list):
+    def first(self, x):
+        return x * 2
+
+
+# A set and a subclass of list count by what they hold now, and a bound method is the same at each mention.
+batch, chosen = Batch([a]), {0}
+mixed = gf.jit(lambda batch, chosen, f: runs.append(1) or f(batch[0]) * len(chosen))
+near(mixed(batch, chosen, batch.first), [2, 2])
+batch[0] = b
+near(mixed(batch, chosen, batch.first), [6, 10])
+equal(ran(), 1)
+chosen.add(1)
+near(mixed(batch, chosen, batch.first), [12, 20])
+equal(ran(), 1)
+
 # Reading what cannot change is harmless.
 steady = gf.jit(lambda x: runs.append(1) or x[b > 4] * b.sum().item())
 near([steady(x).item() for x in (a, b)], [8, 40])

@@ -59,6 +59,14 @@ func (a argument) callable() Object { return as[Object](a, "a function") }
 
 func (a argument) tensor() *fold.Tensor { return stateOf[*fold.Tensor](a, "a tensor") }
 
+// optionalTensor returns nil for None.
+func (a argument) optionalTensor() *fold.Tensor {
+	if !a.given() {
+		return nil
+	}
+	return a.tensor()
+}
+
 func (a argument) graph() *fold.Graph { return stateOf[*fold.Graph](a, "a gf.Graph") }
 
 // dtype returns a dtype, or for None the fallback.
@@ -165,6 +173,11 @@ func (a argument) opened() Value {
 		return fromHost(a.call.host.Open(o))
 	}
 	return a.value
+}
+
+func (a argument) isDict() bool {
+	_, ok := a.opened().(Dict)
+	return ok
 }
 
 // sequence returns the items of a list, tuple or range.

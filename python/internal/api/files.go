@@ -58,15 +58,20 @@ func readGraph(c *call) Value {
 		data.weight = c.export(read.Weight)
 	}
 	if read.Names != nil {
-		data.ids = c.hold(nest([]int{len(read.Names)}, indexer(read.Names)))
+		data.ids = heldList(c, read.Names)
 	} else {
 		data.ids = c.export(fold.FromSlice(read.IDs))
 	}
 	return data
 }
 
-// hold makes a container a Python object once, rather than each time that it is returned.
-func (s *Session) hold(container Value) Value { return s.host.Hold(s.export(container)) }
+// heldList makes a Python list once, rather than each time that it is returned. For nil it is None.
+func heldList[T any](c *call, values []T) Value {
+	if values == nil {
+		return nil
+	}
+	return c.host.Hold(nest([]int{len(values)}, indexer(values)))
+}
 
 func arrayFiles() []*Function {
 	return []*Function{
@@ -99,7 +104,7 @@ func arrayValue(array dataio.Array) Value {
 
 func save(c *call) Value {
 	value, metadata := c.arg("value"), c.arg("metadata")
-	_, isDict := value.opened().(Dict)
+	isDict := value.isDict()
 	if metadata.given() && !isDict {
 		raise(TypeError, "only a dict is saved with metadata")
 	}

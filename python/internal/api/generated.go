@@ -122,7 +122,7 @@ func (a argument) array(dtype fold.DType) *fold.Tensor {
 func (c *call) ends(name string) (dst, src argument) {
 	a := c.arg(name)
 	pair, _ := a.sequence()
-	if _, isDict := a.opened().(Dict); !a.given() || isDict {
+	if !a.given() || a.isDict() {
 		return a, argument{call: c, name: name}
 	}
 	if !c.arg("candidates").given() {

@@ -68,7 +68,7 @@ func subscripted(c *call) Value {
 		items = Tuple{key.value}
 	}
 	var subscripts []fold.Subscript
-	for _, item := range items {
+	for i, item := range items {
 		key.value = item
 		subscript := key.subscript()
 		mask, ok := subscript.(*fold.Tensor)
@@ -78,22 +78,22 @@ func subscripted(c *call) Value {
 		case len(items) == 1:
 			return t.Mask(c.ctx(), mask)
 		default:
-			subscripts = append(subscripts, c.positions(t, mask, items, subscripts)...)
+			subscripts = append(subscripts, c.positions(t, mask, subscripts, i == len(items)-1)...)
 		}
 	}
 	return t.Index(subscripts...)
 }
 
 // positions returns the indices that stand for a mask, which follows some subscripts of a tuple.
-func (c *call) positions(t, mask *fold.Tensor, all Tuple, earlier []fold.Subscript) (indices []fold.Subscript) {
+func (c *call) positions(t, mask *fold.Tensor, earlier []fold.Subscript, isLast bool) (indices []fold.Subscript) {
 	if hooks.Symbolic(t) {
 		check(t.Mask(c.ctx(), mask).Err())
 	}
 	shape, rank := t.Shape(), len(mask.Shape())
 	axis := len(slices.DeleteFunc(slices.Clone(earlier), func(s fold.Subscript) bool { return s == fold.NewAxis }))
 	if slices.Contains(earlier, fold.Subscript(fold.Ellipsis)) {
-		if last, _ := holds[*fold.Tensor](all[len(all)-1]); last != mask {
-			raise(IndexError, "a mask that follows an ellipsis must be a tensor, and the last index")
+		if !isLast {
+			raise(IndexError, "a mask that follows an ellipsis must be the last index")
 		}
 		axis = max(len(shape)-rank, 0)
 	}

@@ -15,7 +15,7 @@ func modules() []*Module {
 		{
 			Name: "graphfold", Doc: "A compiler for message passing on graphs.",
 			Constants: append(dtypeConstants(), Constant{"__version__", "str", version.Number}),
-			Classes:   []*Class{dtypeClass(), tensorClass(), graphClass(), fieldsClass(), executionClass()},
+			Classes:   []*Class{dtypeClass(), tensorClass(), graphClass(), fieldsClass()},
 			Functions: slices.Concat(makers(), randomMakers(), pointwiseFunctions(), readFunctions(), loopFunctions(), arrayFiles(), executionFunctions()),
 			Sources: []Source{
 				source("module"), source("reducers", "Reducer", "sum", "mean", "max", "min", "prod", "online_softmax"),
@@ -44,7 +44,7 @@ func modules() []*Module {
 		{Name: "graphfold.plot", Doc: "Pictures of results, as PNG or SVG.", Functions: plotFunctions()},
 		{
 			Name: "graphfold._native", Doc: "What the parts written in Python need from those written in Go.",
-			Classes:   []*Class{kernelClass().exclusive(), reducerClass(), optimizerClass().exclusive(), jittedClass(), memoryClass(), formulaClass(), dynamicClass()},
+			Classes:   []*Class{kernelClass().exclusive(), reducerClass(), optimizerClass().exclusive(), jittedClass(), memoryClass(), formulaClass(), dynamicClass(), executionClass()},
 			Functions: slices.Concat(passingSupport(), scheduleSupport(), reducerSupport(), gradientSupport(), nnSupport(), optimizerSupport(), jitSupport(), solverSupport(), foreignSupport(), aheadSupport()),
 		},
 	}

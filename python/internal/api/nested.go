@@ -11,10 +11,8 @@ import (
 	"github.com/graphfold/graphfold/internal/rt"
 )
 
-const (
-	// maxNesting stops the descent into a list that contains itself.
-	maxNesting = 32
-)
+// maxNesting stops the descent into a list that contains itself.
+const maxNesting = 32
 
 // flattened is the numbers of nested lists, in row-major order.
 type flattened struct {

@@ -153,11 +153,6 @@ func exactly[T any](a argument, count int, wanted string, read func(argument) T)
 	return items
 }
 
-func (a argument) isDict() bool {
-	_, ok := a.opened().(Dict)
-	return ok
-}
-
 // plotted reads a tensor, nested lists of numbers at their full precision, or a list of tensors such as losses.
 func (a argument) plotted() *fold.Tensor {
 	if t, ok := holds[*fold.Tensor](a.value); ok {

@@ -39,11 +39,3 @@ func readPoints(c *call) Value {
 	}
 	return &pointData{optional(read.Positions), optional(read.Cell), heldList(c, read.PBC), heldList(c, read.Species), optional(read.Faces)}
 }
-
-// heldList returns a Python list, or None for nil.
-func heldList[T any](c *call, values []T) Value {
-	if values == nil {
-		return nil
-	}
-	return c.hold(nest([]int{len(values)}, indexer(values)))
-}

@@ -129,7 +129,7 @@ func inspectionMethods() []*Function {
 		def("mlir(self, verify: bool = True) -> str", "The tensor's program at the top level.", func(c *call) Value {
 			return must(c.first().tensor().MLIR(c.ctx(), c.arg("verify").bool()))
 		}),
-		def(`generated_code(self, kind: str = "llvm") -> str`, `The code of the tensor's program: "llvm" or "asm".`, func(c *call) Value {
+		def(`generated_code(self, kind: str = "llvm") -> str`, `The code of the tensor's program: "llvm" or "asm", or on a device "ptx".`, func(c *call) Value {
 			return must(c.first().tensor().GeneratedCode(c.ctx(), c.arg("kind").string()))
 		}),
 	}

@@ -76,6 +76,12 @@ def test_arrays_and_scalars_are_operands_on_either_side():
     assert (np.sum(t), np.concatenate([t, a]).tolist(), np.square(t).tolist()) == (3, [1, 2, 10, 20], [1, 4])
 
 
+def test_equal_scalars_replay():
+    runs = []
+    scaled = gf.jit(lambda factor: (runs.append(factor) or gf.ones([]) * factor, factor))
+    assert [scaled(np.float32(n))[0].item() for n in (2, 2, 3, 2)] == [2, 2, 3, 2] and runs == [2, 3]
+
+
 def test_inputs_are_copied_unless_asked():
     a = np.ones(3, np.float32)
     lazy = [gf.tensor(a) * 2, gf.from_dlpack(a) * 2, gf.zeros([3]) + a * 2]

@@ -100,6 +100,7 @@ def test_dropout_differs_by_edge_follows_the_seed_and_repeats_in_the_gradient():
         (nn.Conv1d(1, 1, 1), "torch.nn.Conv1d"),
         (nn.Dropout1d(), "torch.nn.Dropout1d"),
         (torch.sort, "torch.sort"),
+        (lambda x: torch.softmax(x, 0, torch.float64), "softmax with a dtype"),
         (lambda x: torch.exp(x, out=torch.ones(4)), "torch.exp with these arguments"),
     ],
 )

@@ -9,6 +9,7 @@ from graphfold import (
 )
 from graphfold._hints import Array, Indices, Operand, Sizes
 from graphfold._jit import jit as jit
+from graphfold._native import Execution
 from graphfold._passing import MessagePassing as MessagePassing
 from graphfold._reducers import (
     Reducer as Reducer, max as max, mean as mean, min as min, online_softmax as online_softmax, prod as prod,
@@ -266,7 +267,7 @@ class Tensor:
     def mlir(self, verify: builtins.bool = True) -> str:
         """The tensor's program at the top level."""
     def generated_code(self, kind: str = "llvm") -> str:
-        """The code of the tensor's program: "llvm" or "asm"."""
+        """The code of the tensor's program: "llvm" or "asm", or on a device "ptx"."""
     def numpy(self) -> Any:
         """Under CPython, the value as a read-only NumPy array."""
     def __array__(self, dtype: Any = None, copy: builtins.bool | None = None) -> Any: ...
@@ -379,12 +380,6 @@ class Fields:
     def __getattr__(self, name: str) -> Tensor: ...
     def __getitem__(self, name: str) -> Tensor: ...
     def __repr__(self) -> str: ...
-
-class Execution:
-    """A memory budget, for a with statement."""
-
-    def __enter__(self) -> None: ...
-    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None: ...
 
 def tensor(
     data: Any,

@@ -11,12 +11,26 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _MAX_SIGNATURES = 32
 
 
+def _is_plain(value: Any) -> bool:
+    """Whether its repr says all about it, as for NumPy's scalars too."""
+    is_numpy_scalar = type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0
+    return is_numpy_scalar or isinstance(value, (int, float, complex, str, range, slice))
+
+
 class _Other:
-    """What is neither a tensor nor a container. Numbers and strings are equal by value, and the rest by identity."""
+    """What is neither a tensor nor a container. Numbers, strings and sets are equal by value, the rest by identity."""
+
+    key: Any
 
     def __init__(self, value: Any) -> None:
         self.value = value
-        self.key = repr(value) if isinstance(value, (int, float, complex, str, range, slice)) else id(value)
+        if _is_plain(value):
+            self.key = type(value), repr(value)
+        elif isinstance(value, (set, frozenset)):
+            self.key = frozenset(value)
+        else:
+            # A bound method is a new object at each mention, and equals the others.
+            self.key = value if type(value) is type(self.__hash__) else id(value)
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -32,10 +46,12 @@ def take_apart(value: Any, tensors: list[gf.Tensor]) -> Any:
         return len(tensors) - 1
     if isinstance(value, dict):
         return dict, tuple((key, take_apart(item, tensors)) for key, item in value.items())
-    if type(value) in (list, tuple) or isinstance(value, tuple) and hasattr(value, "_fields"):
+    if isinstance(value, list):
+        return list, tuple(take_apart(item, tensors) for item in value)
+    if type(value) is tuple or isinstance(value, tuple) and hasattr(value, "_fields"):
         return type(value), tuple(take_apart(item, tensors) for item in value)
     if isinstance(value, gf.solve.Result):
-        return type(value), tuple(take_apart(item, tensors) for item in (value.x, value._report))
+        return value._of, tuple(take_apart(item, tensors) for item in (value.x, value._report))
     if hasattr(value, "__dlpack__") and not isinstance(value, type):
         return take_apart(gf.tensor(value), tensors)
     return _Other(value)
@@ -58,8 +74,8 @@ def _check_result(form: Any) -> None:
     if isinstance(form, tuple):
         for item in form[1]:
             _check_result(item[1] if form[0] is dict else item)
-    elif isinstance(form, _Other) and isinstance(form.key, int):
-        if form.value is not None and not isinstance(form.value, (gf.Graph, gf.DType)):
+    elif isinstance(form, _Other):
+        if not (form.value is None or _is_plain(form.value) or isinstance(form.value, (gf.Graph, gf.DType))):
             raise TypeError(
                 "a jitted function may return tensors, numbers, strings and lists, tuples and dicts of them, "
                 f"not {type(form.value).__name__}, whose tensors a replay could not renew"

@@ -16,6 +16,11 @@ def _converted(parameters: Sequence[gf.Tensor | None], dtype: gf.DType | None) -
 class Linear(Module):
     """x @ weight.T + bias, with a weight of shape [out_features, in_features]."""
 
+    in_features: int
+    out_features: int
+    weight: gf.Tensor
+    bias: gf.Tensor | None
+
     def __init__(self, in_features: int, out_features: int, bias: bool = True, dtype: gf.DType | None = None) -> None:
         self.in_features, self.out_features = in_features, out_features
         self.weight, self.bias = _converted(_native.new_linear(in_features, out_features, bias), dtype)
@@ -26,6 +31,9 @@ class Linear(Module):
 
 class MLP(Module):
     """Linear layers from each size to the next, with the activation between them."""
+
+    layers: list[Linear]
+    activation: Callable[[gf.Tensor], gf.Tensor]
 
     def __init__(
         self,
@@ -46,6 +54,10 @@ class MLP(Module):
 
 class LayerNorm(Module):
     """Gives the last axis mean 0 and variance 1, and then scales and shifts it."""
+
+    weight: gf.Tensor
+    bias: gf.Tensor
+    eps: float
 
     def __init__(self, width: int, eps: float = 1e-5, dtype: gf.DType | None = None) -> None:
         self.eps = eps

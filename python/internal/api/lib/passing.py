@@ -74,8 +74,8 @@ class MessagePassing(Module):
     def _graphfold_pass(
         self,
         /,
-        graph: gf.Graph,
-        *,
+        graph: gf.Graph | None = None,
+        *surplus: Any,
         src: _Fields = None,
         dst: _Fields = None,
         edge: _Fields = None,
@@ -83,6 +83,8 @@ class MessagePassing(Module):
         **parameters: Any,
     ) -> Any:
         """Records the kernel on a graph. Other keywords go to whichever of edge and node names them."""
+        if graph is None or surplus:
+            raise TypeError(f"{type(self).__name__} is called with keywords: graph=, and src=, dst=, edge= or ndata=")
         message, update = self._graphfold_functions(parameters)
         reducer, schedule = native_form(self.reducer), fields_of(self.schedule)
         return self._graphfold_calls().call(graph, src, dst, edge, ndata, reducer, message, update, schedule)
@@ -139,11 +141,11 @@ class MessagePassing(Module):
         return self._graphfold_calls().explain()
 
     def ir(self, stage: str) -> str:
-        """The last call's program at a stage: "domain", "iter" or "kernel"."""
+        """The last call's program at a stage: "domain", "iter" or "kernel", or on a device "task" or "ttir"."""
         return self._graphfold_calls().ir(stage)
 
     def code(self, kind: str) -> str:
-        """The last call's generated code: "llvm" or "asm"."""
+        """The last call's generated code: "llvm" or "asm", or on a device "ptx"."""
         return self._graphfold_calls().code(kind)
 
     @property

@@ -30,18 +30,18 @@ class Reducer(Module):
 
 class _Builtin(Reducer):
     def __init__(self, name: str, empty: float = 0) -> None:
-        self.native, self._made_of = _native.builtin_reducer(name, empty), (name, empty)
+        self._form, self._made_of = _native.builtin_reducer(name, empty), (name, empty)
 
     def __reduce__(self) -> Any:
         return _Builtin, self._made_of
 
     def __repr__(self) -> str:
-        return f"<reducer {self.native}>"
+        return f"<reducer {self._form}>"
 
 
 def native_form(reducer: Any) -> Any:
     if isinstance(reducer, _Builtin):
-        return reducer.native
+        return reducer._form
     if not isinstance(reducer, Reducer):
         raise TypeError(
             "reducer must be gf.sum(), another built-in one, or an instance of a subclass of gf.Reducer, "

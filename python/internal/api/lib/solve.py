@@ -9,9 +9,14 @@ from graphfold import _native
 class Result:
     """A solution x, and how the solve went. A jitted function may return it."""
 
-    def __init__(self, x: Any, report: tuple[gf.Tensor, ...]) -> None:
-        self.x = x
-        self._report = report
+    x: Any
+    _report: tuple[gf.Tensor, ...]
+
+    @staticmethod
+    def _of(x: Any, report: tuple[gf.Tensor, ...]) -> "Result":
+        result = Result()
+        result.x, result._report = x, report
+        return result
 
     def _read(self, position: int) -> Any:
         # The result of a jitted function is lazy, and each read would solve again.
@@ -62,7 +67,7 @@ def cg(
     The tolerance is relative to b, and the default limit is 10 steps for each element of b. The preconditioner is an
     approximate inverse. Gradients reach b and whatever the operator closes over.
     """
-    return Result(*_native.cg(operator, b, tolerance, max_iterations, initial, preconditioner))
+    return Result._of(*_native.cg(operator, b, tolerance, max_iterations, initial, preconditioner))
 
 
 def bicgstab(
@@ -74,7 +79,7 @@ def bicgstab(
     preconditioner: Callable[[gf.Tensor], gf.Tensor] | None = None,
 ) -> Result:
     """Like cg, for a linear operator that need not be symmetric. A step applies it twice."""
-    return Result(*_native.bicgstab(operator, b, tolerance, max_iterations, initial, preconditioner))
+    return Result._of(*_native.bicgstab(operator, b, tolerance, max_iterations, initial, preconditioner))
 
 
 def fixed_point(
@@ -85,4 +90,4 @@ def fixed_point(
     The residual is |function(x) - x| / |x|. The default limit is 10 steps for each element, and at least 1,000.
     Gradients reach whatever the function closes over.
     """
-    return Result(*_native.fixed_point(function, initial, tolerance, max_iterations))
+    return Result._of(*_native.fixed_point(function, initial, tolerance, max_iterations))

@@ -11,7 +11,7 @@ from graphfold._interop import owners
 
 # DLPack's kinds of element.
 INT, UINT, FLOAT, BFLOAT, COMPLEX, BOOL = 0, 1, 2, 4, 5, 6
-# The values of fold.Use.
+# The values of foreign.Use.
 READ, WRITE, KEEP, COPY = range(4)
 
 _CPU = (1, 0)

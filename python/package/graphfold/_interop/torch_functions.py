@@ -21,9 +21,8 @@ _ADVICE = (
 )
 
 
-class _Refusal(TypeError):
-    def __init__(self, name: str) -> None:
-        super().__init__(f"{name} does not work on a gf.Tensor, as inside edge and node; {_ADVICE}")
+def _refusal(name: str) -> TypeError:
+    return TypeError(f"{name} does not work on a gf.Tensor, as inside edge and node; {_ADVICE}")
 
 
 def _layer_norm(
@@ -47,7 +46,7 @@ def _dropout(input: gf.Tensor, p: float = 0.5, training: bool = True, inplace: b
 def _embedding(input: gf.Tensor, weight: gf.Tensor, **options: Any) -> gf.Tensor:
     for name, value in options.items():
         if name != "norm_type" and value is not None and value is not False:
-            raise _Refusal(f"an embedding with {name}")
+            raise _refusal(f"an embedding with {name}")
     return weight.gather(input)
 
 
@@ -79,14 +78,15 @@ def _prelu(input: gf.Tensor, weight: gf.Tensor) -> gf.Tensor:
 
 def _normalize(input: gf.Tensor, p: float = 2.0, dim: int = 1, eps: float = 1e-12, out: None = None) -> gf.Tensor:
     if p != 2 or out is not None:
-        raise _Refusal("normalize with out or with a p other than 2")
+        raise _refusal("normalize with out or with a p other than 2")
     return input / input.norm(dim, True).clamp(eps)
 
 
 def _along(method: Callable[..., gf.Tensor]) -> Callable[..., gf.Tensor]:
-    def normalized(input: gf.Tensor, dim: int | None = None, _stacklevel: int = 0, dtype: None = None) -> gf.Tensor:
-        if dtype is not None:
-            raise _Refusal(f"{method.__name__} with a dtype")
+    # The third argument of torch.softmax is the dtype, and that of functional.softmax is _stacklevel.
+    def normalized(input: gf.Tensor, dim: int | None = None, _stacklevel: Any = 0, dtype: None = None) -> gf.Tensor:
+        if dtype is not None or isinstance(_stacklevel, torch.dtype):
+            raise _refusal(f"{method.__name__} with a dtype")
         return method(input, dim)
 
     return normalized
@@ -189,14 +189,14 @@ def _name_of(function: Any) -> str:
 def apply(function: Any, args: Sequence[Any], keywords: dict[str, Any]) -> Any:
     own = _table().get(function)
     if own is None:
-        raise _Refusal(_name_of(function))
+        raise _refusal(_name_of(function))
     try:
         return own(*map(_interop.adopt, args), **{name: _interop.adopt(value) for name, value in keywords.items()})
     except TypeError:
         try:
             inspect.signature(own).bind(*args, **keywords)
         except TypeError as mismatch:
-            raise _Refusal(f"{_name_of(function)} with these arguments ({mismatch})") from None
+            raise _refusal(f"{_name_of(function)} with these arguments ({mismatch})") from None
         raise
 
 
@@ -216,4 +216,4 @@ def blame_layer(error: Exception) -> None:
     layer = layers[0].f_locals["self"]
     known = torch.nn.Linear, torch.nn.LayerNorm, torch.nn.Embedding, torch.nn.Dropout, torch.nn.PReLU, torch.nn.Softmax
     if not isinstance(layer, known):
-        raise _Refusal(f"torch.nn.{type(layer).__name__}") from error
+        raise _refusal(f"torch.nn.{type(layer).__name__}") from error
