@@ -29,25 +29,21 @@ type cacheKey struct {
 type cacheEntry struct {
 	sync.Mutex
 	code *Code
-	err  error
 }
 
 var cache = recent[cacheKey, cacheEntry]{limit: 512}
 
 // Cached compiles a job, unless this process or the store on disk has the code for its key: either is a hit.
 // The key must hold all that decides the code, but for the job's target. Callers that want the same key at once
-// share one compilation.
+// share one compilation. A failure is not kept: its cause may pass, and its message has the lines of one caller.
 func Cached(ctx context.Context, key string, job Job) (code *Code, hit bool, err error) {
 	entry := cache.at(cacheKey{key, job.CPU, job.Device, job.TF32, job.Tasks, guardingScratch.Load()})
 	entry.Lock()
 	defer entry.Unlock()
-	if entry.code != nil || entry.err != nil {
-		return entry.code, true, entry.err
+	if entry.code != nil {
+		return entry.code, true, nil
 	}
-	// Triton may be interrupted or missing, and do better the next time.
-	if entry.code, hit, err = stored(ctx, key, job); job.Device == nil {
-		entry.err = err
-	}
+	entry.code, hit, err = stored(ctx, key, job)
 	return entry.code, hit, err
 }
 

@@ -58,6 +58,18 @@ func TestAHitOnDiskBuildsNoModule(t *testing.T) {
 	expectSines(t, parsed(sines), false)
 }
 
+func TestAFailureIsNotKept(t *testing.T) {
+	key := t.TempDir()
+	t.Setenv("GF_CACHE", "maybe")
+	if _, _, err := Cached(t.Context(), key, parsed(sines)); err == nil {
+		t.Fatal("GF_CACHE=maybe was accepted")
+	}
+	t.Setenv("GF_CACHE", "off")
+	if _, hit, err := Cached(t.Context(), key, parsed(sines)); err != nil || hit {
+		t.Errorf("once the variable is mended, hit is %t and the error %v", hit, err)
+	}
+}
+
 func TestTheKeyOnDiskNamesTheCompilerAndTheFeatures(t *testing.T) {
 	for _, part := range []string{store.Build(), mlir.LLVMVersion(), host().CPU, host().Features} {
 		if part == "" || !strings.Contains(diskKey("", host()), part) {

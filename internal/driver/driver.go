@@ -178,9 +178,6 @@ func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Value) 
 	}
 	start, key := time.Now(), run.program.Key()
 	code, hit, err := compile.Cached(ctx, key, run.job())
-	if hit && errors.Is(err, fault.ErrSchedule) {
-		_, err = run.job().IR("kernel", false) // The cached error has the line of the first such program.
-	}
 	if err != nil {
 		return nil, err
 	}
