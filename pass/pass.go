@@ -24,7 +24,7 @@ var passes = []mlir.Pass{
 	transform.PruneTraversals, transform.FuseTraversals,
 	transform.IterToKernel, transform.SplitLongRows, transform.CutStages, transform.SelectSchedule, transform.SelectTiling, task.PlanDeviceTasks,
 	transform.ResampleOnHost, task.PlanPagedTasks, task.PlanDistributedTasks,
-	cpu.TensorToCPU, elementary.ExpandMath, cpu.PackArguments,
+	cpu.TensorToCPU, elementary.ExpandMath, cpu.CheckStandalone, cpu.PackArguments,
 }
 
 const hoistFromLoops = "loop-invariant-code-motion"
@@ -58,6 +58,7 @@ func stages(vectorBits string) []stage {
 		}},
 		{"cpu", []string{cpu.TensorToCPU.Name, elementary.ExpandMath.Name, "cse"}},
 		{"llvm", []string{
+			cpu.CheckStandalone.Name,
 			// What LLVM has no intrinsic for is left over for the C library.
 			"convert-bufferization-to-memref", "convert-scf-to-cf", "convert-math-to-llvm", "convert-math-to-libm", "convert-vector-to-llvm",
 			"finalize-memref-to-llvm", "convert-func-to-llvm", "convert-arith-to-llvm", "convert-cf-to-llvm",

@@ -33,7 +33,6 @@ var (
 		_, space := gfstorage.Describe(t)
 		return space == gfstorage.Host
 	}}
-	reverse = mlir.PropertyDef{Name: "reverse", Constraint: mlir.AnyUnitAttr, Optional: true}
 )
 
 // mover declares a task from one instance to another. If it communicates, it is never dead.
@@ -58,12 +57,12 @@ var (
 		Properties: []mlir.PropertyDef{check.OneOf("rows", Owned, Ghosts, Sent)}, Traits: mlir.Pure,
 	}
 	Pack = mover("gf_task.pack", "Copies together the owned rows that are ghosts of other ranks or, in reverse, the ghosts of an extended instance.",
-		false, []mlir.PropertyDef{reverse}, aPart)
+		false, []mlir.PropertyDef{check.Reverse}, aPart)
 	Exchange = mover("gf_task.exchange", "Sends packed rows to the other ranks and receives the ghosts or, in reverse, sends the ghosts back. "+
-		"It goes on beside later tasks, until one waits for its event.", true, []mlir.PropertyDef{reverse}, aPart)
+		"It goes on beside later tasks, until one waits for its event.", true, []mlir.PropertyDef{check.Reverse}, aPart)
 	Unpack = mover("gf_task.unpack", "Fills an extended instance with the received ghosts and the rows of own, or with border just those that the boundary reads. "+
 		"In reverse it adds the returned rows to those of own or, without that, to those that the instance has.",
-		false, []mlir.PropertyDef{reverse, {Name: "border", Constraint: mlir.AnyUnitAttr, Optional: true}}, aPart, mlir.ValueDef{Name: "own", Type: onHost, Optional: true})
+		false, []mlir.PropertyDef{check.Reverse, {Name: "border", Constraint: mlir.AnyUnitAttr, Optional: true}}, aPart, mlir.ValueDef{Name: "own", Type: onHost, Optional: true})
 	AllReduce = mover("gf_task.all_reduce", "A gf.all_reduce from one instance into another, once the events have happened.", true, gf.AllReduce.Properties)
 
 	LaunchRows = &mlir.OpDef{

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/combine"
 	"github.com/graphfold/graphfold/internal/relation"
 )
 
@@ -19,11 +20,14 @@ func (a *Algebra) DerivesByScan() bool {
 		return false
 	}
 	state := a.Combine.Results
-	for i, next := range state {
-		def := next.State().Def
-		plain := def != nil && slices.Contains([]*gftensor.Op{gftensor.Add, gftensor.Maximum, gftensor.Minimum}, def.Op) &&
-			slices.Contains(def.Args, a.Combine.Args[i]) && slices.Contains(def.Args, a.Combine.Args[len(state)+i])
-		if next.DType.IsFloat() && !plain {
+	ops := combine.Ops(a.Combine.Args, state, func(next *Node) (*gftensor.Op, []*Node) {
+		if def := next.State().Def; def != nil {
+			return def.Op, def.Args
+		}
+		return nil, nil
+	})
+	for i, op := range ops {
+		if state[i].DType.IsFloat() && combine.NeedsScan(op) {
 			return true
 		}
 	}

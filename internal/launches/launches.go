@@ -8,6 +8,13 @@ import (
 	"github.com/graphfold/graphfold/mlir"
 )
 
+const (
+	// FoldBlock steps of a fold in float32 lose about one part in a million.
+	FoldBlock = 128
+	// MaxFloat32Terms is the longest sum over features that float32 accumulates.
+	MaxFloat32Terms = 4096
+)
+
 // ElementBytes returns the size of the elements by which a launch's lanes are counted: 4 if it has numbers that narrow, and otherwise 8.
 func ElementBytes(launch mlir.Operation) int64 {
 	bytes := int64(8)

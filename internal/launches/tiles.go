@@ -47,3 +47,8 @@ func SeparableShape(fold mlir.Operation) (shape gftensor.Shape, ok bool) {
 	}
 	return shape, ok
 }
+
+// WithoutUnitAxes returns a shape less its axes of one element.
+func WithoutUnitAxes(shape gftensor.Shape) gftensor.Shape {
+	return slices.DeleteFunc(slices.Clone(shape), func(size int64) bool { return size == 1 })
+}

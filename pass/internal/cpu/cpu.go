@@ -14,8 +14,6 @@
 package cpu
 
 import (
-	"fmt"
-
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
@@ -30,12 +28,15 @@ import (
 var TensorToCPU = mlir.Pass{
 	Name: "gf-lower-tensor-to-cpu", Anchor: "builtin.module", DependsOn: append(std.Dialects(), "llvm"),
 	Doc: "Turn each launch into a function of scf, memref and vector ops",
-	Run: func(module mlir.Operation, _ mlir.Options) error {
-		return mlir.ApplyOnce(module, mlir.Pattern{Root: gfkernel.Launch.Name, Rewrite: tensorToCPU})
+	Run: func(module mlir.Operation, options mlir.Options) error {
+		var names edit.KernelNames
+		return edit.Once(gfkernel.Launch.Name, func(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
+			return tensorToCPU(launch, r, &names)
+		})(module, options)
 	},
 }
 
-func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
+func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter, names *edit.KernelNames) (bool, error) {
 	if launch.Attr("schedule").IsNil() {
 		return false, launch.Errorf("has no schedule; run gf-select-kernel-schedule first")
 	}
@@ -48,7 +49,7 @@ func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	for _, operand := range launch.Operands() {
 		operands = append(operands, flatten(b, operand))
 	}
-	name := freshName(host)
+	name := names.Next(host)
 	entry := std.On(r.Before(host)).Func(name, mlir.TypesOf(operands), nil, std.Attrs{launches.EntryAttr: ctx.UnitAttr()})
 	scratch := emitKernel(b.In(entry), launch, schedule)
 
@@ -67,14 +68,6 @@ func tensorToCPU(launch mlir.Operation, r *mlir.Rewriter) (bool, error) {
 	b.Do("func.call", attrs, operands...)
 	r.EraseOp(launch)
 	return true, nil
-}
-
-func freshName(host mlir.Operation) string {
-	for i := 0; ; i++ {
-		if name := fmt.Sprintf("%s_kernel%d", host.Attr("sym_name").Str(), i); host.LookupSymbol(name).IsNil() {
-			return name
-		}
-	}
 }
 
 // flatten views a buffer as memref<?xT>, and leaves a size as it is.

@@ -6,6 +6,7 @@ import (
 	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // PackArguments needs the llvm dialect. For each kernel it adds a function
@@ -17,9 +18,7 @@ import (
 var PackArguments = mlir.Pass{
 	Name: "gf-pack-kernel-arguments", Anchor: "builtin.module", DependsOn: []string{"llvm"},
 	Doc: "Give each kernel an entry point that takes its operands in one array",
-	Run: func(module mlir.Operation, _ mlir.Options) error {
-		return mlir.ApplyOnce(module, mlir.Pattern{Root: "llvm.func", Rewrite: packArguments})
-	},
+	Run: edit.Once("llvm.func", packArguments),
 }
 
 func packArguments(kernel mlir.Operation, r *mlir.Rewriter) (bool, error) {

@@ -31,6 +31,8 @@ type loop struct {
 	// updated is the phase in which each value of the state changes.
 	updated []int
 	last    int
+	// crosses holds the values that are read in another phase than their own.
+	crosses map[mlir.Value]bool
 }
 
 func (l *loop) resolve(v mlir.Value) mlir.Value { return cmp.Or(l.aliases[v], v) }
@@ -115,6 +117,7 @@ func (l *loop) cut(s gfkernel.Schedule) bool {
 		l.placeEarly()
 	}
 	l.placeLate()
+	l.findCrossings()
 	return l.last > 0
 }
 
@@ -177,14 +180,19 @@ func (l *loop) placeLate() {
 	}
 }
 
-// crosses reports whether a computed value is read in another phase than its own, or by an op on tiles.
-func (l *loop) crosses(v mlir.Value) bool {
-	own, _ := l.phaseOf(v)
-	is := func(read mlir.Value) bool { return l.resolve(read) == v }
-	for i, next := range l.next {
-		if is(next) && l.updated[i] != own {
-			return true
+func (l *loop) findCrossings() {
+	l.crosses = map[mlir.Value]bool{}
+	read := func(v mlir.Value, phase int) {
+		if own, _ := l.phaseOf(v); own != phase {
+			l.crosses[l.resolve(v)] = true
 		}
 	}
-	return slices.ContainsFunc(l.ops, func(op mlir.Operation) bool { return l.phase[op] != own && slices.ContainsFunc(reads(op), is) })
+	for i, next := range l.next {
+		read(next, l.updated[i])
+	}
+	for _, op := range l.ops {
+		for _, v := range reads(op) {
+			read(v, l.phase[op])
+		}
+	}
 }

@@ -5,13 +5,12 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 )
 
 const (
-	// maxFloat32Terms is the longest sum over features that float32 accumulates.
-	maxFloat32Terms = 4096
 	// The order of a float sum follows from its shape and these alone, never from
 	// the schedule, so that a recomputed sum has the same bits. For that reason too
 	// it takes in no product unrounded.
@@ -42,7 +41,7 @@ func (e *emitter) reduce(b std.Builder, op *gftensor.Op, input tensor, axes []in
 	case rounds:
 		termWidth = sumLanes
 	}
-	if op == gftensor.ReduceSum && t.DType == gftensor.Float32 && terms.Elements() > maxFloat32Terms {
+	if op == gftensor.ReduceSum && t.DType == gftensor.Float32 && terms.Elements() > launches.MaxFloat32Terms {
 		input = cast(b, input, gftensor.Float64)
 	}
 	result := e.scratch(t)

@@ -95,7 +95,7 @@ func (t *tiler) item(b std.Builder, phase int, ops []mlir.Operation, slot mlir.V
 	}
 	changing := edit.Where(t.updated, func(updated int) bool { return updated == phase })
 	for _, i := range changing {
-		if t.tensors[t.carried[i]] = t.folder.state[i]; t.crosses(t.carried[i]) {
+		if t.tensors[t.carried[i]] = t.folder.state[i]; t.crosses[t.carried[i]] {
 			store(t.carried[i])
 		}
 	}
@@ -105,7 +105,7 @@ func (t *tiler) item(b std.Builder, phase int, ops []mlir.Operation, slot mlir.V
 		t.op(std.On(b.At(op.Location())), op)
 		t.accumulating = false
 		for _, result := range op.Results() {
-			if t.crosses(result) {
+			if t.crosses[result] {
 				t.tensors[result] = store(result)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 )
@@ -25,12 +26,8 @@ func (e *emitter) viewOf(b std.Builder, input tensor, t gftensor.Type, move func
 	return tensor{t, &view{input, move}}
 }
 
-func withoutUnitAxes(shape gftensor.Shape) gftensor.Shape {
-	return slices.DeleteFunc(slices.Clone(shape), func(size int64) bool { return size == 1 })
-}
-
 func differInUnitAxes(x, y gftensor.Shape) bool {
-	return slices.Equal(withoutUnitAxes(x), withoutUnitAxes(y))
+	return slices.Equal(launches.WithoutUnitAxes(x), launches.WithoutUnitAxes(y))
 }
 
 // squeezed returns a tensor in a shape that differs in axes of one element, without storing it.

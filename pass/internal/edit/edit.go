@@ -189,11 +189,13 @@ func Reads(op mlir.Operation) []mlir.Value {
 		return op.Operands()
 	}
 	var outer []mlir.Value
+	seen := map[mlir.Value]bool{}
 	op.Walk(func(inner mlir.Operation) {
 		for _, v := range inner.Operands() {
-			if !DefinedIn(op, v) && !slices.Contains(outer, v) {
+			if !seen[v] && !DefinedIn(op, v) {
 				outer = append(outer, v)
 			}
+			seen[v] = true
 		}
 	})
 	return outer

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gf"
@@ -46,6 +47,23 @@ func ReadsOf(block mlir.Block) (outer []mlir.Value) {
 		}
 	}
 	return outer
+}
+
+// KernelNames gives the kernels of a function unused names, in order.
+type KernelNames struct {
+	host   mlir.Operation
+	number int
+}
+
+// Next returns the name for another kernel of a function.
+func (k *KernelNames) Next(host mlir.Operation) (name string) {
+	if k.host != host {
+		*k = KernelNames{host: host}
+	}
+	for ; name == "" || !host.LookupSymbol(name).IsNil(); k.number++ {
+		name = fmt.Sprintf("%s_kernel%d", host.Attr("sym_name").Str(), k.number)
+	}
+	return name
 }
 
 // Function returns the func.func that holds an op, or nil.

@@ -25,7 +25,7 @@ type access struct {
 func accessOf(launch mlir.Operation) (a *access, pageable bool) {
 	body := launch.Region(0).First()
 	a = &access{launch: launch, row: body.Argument(0), loops: edit.All(launch, gfkernel.IsLoop)}
-	if len(a.loops) > 0 && !a.findBounds(a.loops[0].Operand(0), a.loops[0].Operand(1)) {
+	if len(a.loops) > 0 && !a.findBounds(a.loops[0]) {
 		return a, false
 	}
 	for _, loop := range a.loops {
@@ -51,13 +51,12 @@ func isItem(v mlir.Value) bool {
 	return v.IsArgument() && v.Index() == 0 && gfkernel.IsLoop(v.Block().Parent()) && v.Block() == v.Block().Parent().Region(0).First()
 }
 
-func (a *access) findBounds(begin, end mlir.Value) bool {
-	first, last := begin.DefiningOp(), end.DefiningOp()
-	if gfkernel.LoadIndex.Is(first) && gfkernel.LoadIndex.Is(last) {
-		next := last.Operand(1).DefiningOp()
-		a.offsets, a.bounds = first.Operand(0), []mlir.Operation{first, next, last}
-		return isOperand(a.offsets) && first.Operand(1) == a.row && last.Operand(0) == a.offsets && next.Is("arith.addi") && next.Operand(0) == a.row &&
-			next.Operand(1).DefiningOp().Is("arith.constant") && next.Operand(1).DefiningOp().Attr("value").Int() == 1
+func (a *access) findBounds(loop mlir.Operation) bool {
+	begin := loop.Operand(0)
+	first, last := begin.DefiningOp(), loop.Operand(1).DefiningOp()
+	if a.offsets = edit.OffsetsOf(loop); !a.offsets.IsNil() {
+		a.bounds = []mlir.Operation{first, last.Operand(1).DefiningOp(), last}
+		return isOperand(a.offsets)
 	}
 	if a.bounds = []mlir.Operation{first, last}; last.Is("arith.minsi") && isOperand(last.Operand(1)) {
 		a.count, last = last.Operand(1), last.Operand(0).DefiningOp()

@@ -23,18 +23,18 @@ func checkPlannable(module, function mlir.Operation) error {
 		for _, v := range op.Operands() {
 			if gfstorage.InstanceType.Is(v.Type()) || gfstorage.EventType.Is(v.Type()) {
 				err = cmp.Or(err, op.Errorf("is part of a plan already, in a function that still has buffers"))
-			} else if freed[allocationOf(v)] && !op.Is("memref.dim") {
+			} else if freed[edit.AllocationOf(v)] && !op.Is("memref.dim") {
 				err = cmp.Or(err, op.Errorf("uses a buffer that has been freed"))
 			}
 		}
 		for _, v := range writtenBy(op) {
 			// No event would order the tasks of one step after those of the last.
-			if edit.IsLoop(op.Parent()) && allocationOf(v).Block() != op.Block() {
+			if edit.IsLoop(op.Parent()) && edit.AllocationOf(v).Block() != op.Block() {
 				err = cmp.Or(err, op.Errorf("writes a buffer from outside its loop, which must carry it"))
 			}
 		}
 		if op.Is("memref.dealloc") {
-			freed[allocationOf(op.Operand(0))] = true
+			freed[edit.AllocationOf(op.Operand(0))] = true
 		}
 	})
 	return err
@@ -49,12 +49,4 @@ func writtenBy(op mlir.Operation) []mlir.Value {
 		return gf.Collective.Group(op, "to")
 	}
 	return nil
-}
-
-// allocationOf looks through views.
-func allocationOf(v mlir.Value) mlir.Value {
-	for v.DefiningOp().Is("memref.reinterpret_cast") {
-		v = v.DefiningOp().Operand(0)
-	}
-	return v
 }

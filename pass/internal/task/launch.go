@@ -1,7 +1,6 @@
 package task
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
@@ -35,11 +34,8 @@ func (p *planner) start(s *scope, launch mlir.Operation, reads, writes []mlir.Va
 }
 
 // outline copies a launch into a function of its indices and then its buffers, and returns the name of that.
-func (p *planner) outline(b std.Builder, launch mlir.Operation) (name string) {
-	for ; name == "" || !p.host.LookupSymbol(name).IsNil(); p.kernels++ {
-		name = fmt.Sprintf("%s_kernel%d", p.host.Attr("sym_name").Str(), p.kernels)
-	}
-	ctx := b.Context()
+func (p *planner) outline(b std.Builder, launch mlir.Operation) string {
+	ctx, name := b.Context(), p.kernels.Next(p.host)
 	indices, buffers := groups(launch, "rows", "sizes", "block"), groups(launch, "inputs", "outputs", "totals")
 	mark := launches.TaskAttr
 	if p.space == gfstorage.Device {

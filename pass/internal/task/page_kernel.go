@@ -113,10 +113,6 @@ func (k *pageKernel) standIn(op mlir.Operation, arg mlir.Value) mlir.Value {
 	return k.argument(operand{source: asItIs, of: arg}, arg.Type())
 }
 
-func loadIndex(b std.Builder, buffer, at mlir.Value) mlir.Value {
-	return b.Op(gfkernel.LoadIndex.Name, at.Type(), buffer, at)
-}
-
 // copy repeats an op of the old launch's row.
 func (k *pageKernel) copy(op mlir.Operation) mlir.Operation {
 	every := func(mlir.Operation) bool { return true }
@@ -134,7 +130,7 @@ func (k *pageKernel) rebind(old, twin mlir.Operation) {
 	// In a tile, only the sources are in the order of its edges.
 	edgeInPage := func() mlir.Value {
 		if k.inTile {
-			return loadIndex(b, k.tileArray(gftask.Positions), twin.Block().Argument(0))
+			return edit.LoadIndex(b, k.tileArray(gftask.Positions), twin.Block().Argument(0))
 		}
 		return twin.Block().Argument(0)
 	}
@@ -154,7 +150,7 @@ func (k *pageKernel) rebind(old, twin mlir.Operation) {
 	case isItem(index):
 		twin.SetOperand(0, b.Add(twin.Operand(0), k.pageSize(gftask.FirstEdge)))
 	case k.readsTable(index.DefiningOp()):
-		twin.SetOperand(0, loadIndex(b, k.window(k.tableOf(index), gfstorage.EdgesOfPage, mlir.Value{}), edgeInPage()))
+		twin.SetOperand(0, edit.LoadIndex(b, k.window(k.tableOf(index), gfstorage.EdgesOfPage, mlir.Value{}), edgeInPage()))
 	}
 }
 
@@ -204,8 +200,8 @@ func startFold(a *access, near mlir.Builder, fold mlir.Operation) *pageKernel {
 func foldTile(a *access, near mlir.Builder, fold mlir.Operation) *pageKernel {
 	k := newPageKernel(a, near, "label")
 	slot, offsets := k.draft.Argument(0), k.tileArray(gftask.TileOffsets)
-	k.inTile, k.copies[a.row] = true, loadIndex(k.Builder, k.tileArray(gftask.RowNumbers), slot)
-	k.copies[fold.Operand(0)], k.copies[fold.Operand(1)] = loadIndex(k.Builder, offsets, slot), loadIndex(k.Builder, offsets, k.Add(slot, k.Index(1)))
+	k.inTile, k.copies[a.row] = true, edit.LoadIndex(k.Builder, k.tileArray(gftask.RowNumbers), slot)
+	k.copies[fold.Operand(0)], k.copies[fold.Operand(1)] = edit.LoadIndex(k.Builder, offsets, slot), edit.LoadIndex(k.Builder, offsets, k.Add(slot, k.Index(1)))
 	k.need(edit.Reads(fold))
 	own := k.copy(fold)
 	before := edit.Map(fold.Results(), func(v mlir.Value) mlir.Value {

@@ -56,9 +56,9 @@ type planner struct {
 	ready map[mlir.Value]mlir.Value
 	// scopes has those of the old blocks that are being rebuilt.
 	scopes map[mlir.Block]*scope
-	// returned holds the results of the new function, and kernels counts the outlined launches.
+	// returned holds the results of the new function.
 	returned []mlir.Value
-	kernels  int
+	kernels  edit.KernelNames
 }
 
 // A scope is a block being rebuilt.
@@ -201,8 +201,7 @@ func (p *planner) memory(s *scope, op mlir.Operation) bool {
 	case "memref.dim":
 		p.define(s, op, gfstorage.Rows, gfstorage.Host, operands[0])
 		held, _ := gfkernel.Held(op.Operand(0).Type())
-		axis := op.Operand(1).DefiningOp()
-		return held.Shape.IsDynamic() && axis.Is("arith.constant") && axis.Attr("value").Int() == 0
+		return held.Shape.IsDynamic() && edit.IsIndex(op.Operand(1), 0)
 	case "memref.load":
 		flag := p.in(op.Operand(0), gfstorage.Host)
 		p.define(s, op, gfstorage.Read, gfstorage.Host, append([]mlir.Value{flag}, s.await(p.written(flag))...)...)

@@ -31,8 +31,13 @@ func countOps(ops ...mlir.Operation) (n int) {
 	return n
 }
 
-func reads(consumer, producer mlir.Operation) bool {
-	return slices.ContainsFunc(edit.Reads(consumer), func(v mlir.Value) bool { return v.DefiningOp() == producer })
+// unneeded drops the candidates on which some values depend through a list of ops.
+// One walk thus spares edit.MakeAdjacent a walk for each candidate that it would refuse.
+func unneeded(candidates, ops []mlir.Operation, values []mlir.Value) []mlir.Operation {
+	_, needed := edit.Live(ops, values)
+	return slices.DeleteFunc(candidates, func(op mlir.Operation) bool {
+		return slices.ContainsFunc(op.Results(), func(v mlir.Value) bool { return needed[v] })
+	})
 }
 
 // fusible leaves a recomputed apply where it is, so that its results live briefly.
@@ -47,9 +52,10 @@ func fuseCompatibleApplies(block mlir.Block, r *mlir.Rewriter) {
 			continue
 		}
 		ops := block.Operations()
-		for _, first := range ops[:slices.Index(ops, second)] {
+		before := ops[:slices.Index(ops, second)]
+		for _, first := range unneeded(slices.Clone(before), before, second.Operands()) {
 			if fusible(first) && first.Operand(0) == second.Operand(0) && sameForced(first, second) &&
-				!reads(second, first) && countOps(first, second) <= maxFusedOps && edit.MakeAdjacent(r.Builder, first, second) {
+				countOps(first, second) <= maxFusedOps && edit.MakeAdjacent(r.Builder, first, second) {
 				second = siblings{first, second}.fuse(r)
 				break
 			}

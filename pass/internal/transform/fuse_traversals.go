@@ -54,11 +54,21 @@ func isScalar(v mlir.Value) bool {
 
 // siblingsOf returns the earlier traversals, the latest first, that would gain from running with one.
 func siblingsOf(traverse mlir.Operation) []mlir.Operation {
-	ops, read, tiny := traverse.Block().Operations(), ownRows(traverse), isTiny(traverse)
-	earlier := slices.DeleteFunc(ops[:slices.Index(ops, traverse)], func(op mlir.Operation) bool {
+	read, tiny := ownRows(traverse), isTiny(traverse)
+	if len(read) == 0 && !tiny {
+		return nil
+	}
+	ops := traverse.Block().Operations()
+	before := ops[:slices.Index(ops, traverse)]
+	earlier := slices.DeleteFunc(slices.Clone(before), func(op mlir.Operation) bool {
 		shares := func(v mlir.Value) bool { return slices.Contains(read, v) }
-		return !gfiter.Traverse.Is(op) || (!tiny || !isTiny(op)) && !slices.ContainsFunc(ownRows(op), shares)
+		return !gfiter.Traverse.Is(op) || (!tiny || !isTiny(op)) && !slices.ContainsFunc(ownRows(op), shares) ||
+			commonSpace(op.Operand(0), traverse.Operand(0)).IsNil()
 	})
+	if len(earlier) > 1 { // It cannot join what it needs through a third op.
+		producers := slices.DeleteFunc(producersOf(traverse), mlir.Operation.IsNil)
+		earlier = unneeded(earlier, before, slices.Concat(edit.Map(producers, edit.Reads)...))
+	}
 	slices.Reverse(earlier)
 	return earlier
 }

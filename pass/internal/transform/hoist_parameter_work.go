@@ -27,16 +27,15 @@ func hoistParameterWork(traverse mlir.Operation, r *mlir.Rewriter) (bool, error)
 	}
 	var invariant []mlir.Operation
 	var costly []mlir.Value
-	varies := func(v mlir.Value) bool {
-		return edit.DefinedIn(traverse, v) && !slices.Contains(invariant, v.DefiningOp())
-	}
+	fixed := map[mlir.Value]bool{}
+	varies := func(v mlir.Value) bool { return !fixed[v] && edit.DefinedIn(traverse, v) }
 	large := func(v mlir.Value) bool { return gftensor.TypeOf(v).Shape.Elements() > registerElements }
 	for _, op := range edit.Body(traverse.Region(0).First()) {
 		entry := gftensor.OpOf(op)
 		if entry == nil || slices.ContainsFunc(op.Operands(), varies) {
 			continue
 		}
-		invariant = append(invariant, op)
+		invariant, fixed[op.Result(0)] = append(invariant, op), true
 		free := entry == gftensor.Reshape || entry == gftensor.Broadcast || op.NumOperands() == 0
 		if !free && (large(op.Result(0)) || slices.ContainsFunc(op.Operands(), large)) {
 			costly = append(costly, op.Result(0))

@@ -216,7 +216,7 @@ func (l *launcher) copyBlock(b mlir.Builder, block mlir.Block) []mlir.Value {
 		case inKernel[op.Name()] != nil:
 			l.inner[op.Result(0)] = at.Op(inKernel[op.Name()].Name, op.Result(0).Type(), l.lookUp(op.Operands())...)
 		case gfiter.Tag.Is(op) && op.NumOperands() > 1:
-			l.inner[op.Result(0)] = loadIndex(at, l.inner[op.Operand(1)], l.inner[op.Operand(0)])
+			l.inner[op.Result(0)] = edit.LoadIndex(at, l.inner[op.Operand(1)], l.inner[op.Operand(0)])
 		case gfiter.Tag.Is(op):
 			l.inner[op.Result(0)] = l.items.tag(at, b.Block().Argument(0))
 		case gfiter.IsLoop(op):

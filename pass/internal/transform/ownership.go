@@ -36,13 +36,6 @@ func checkStacks(function mlir.Operation) error {
 	return nil
 }
 
-func viewed(v mlir.Value) mlir.Value {
-	for v.DefiningOp().Is("memref.reinterpret_cast") {
-		v = v.DefiningOp().Operand(0)
-	}
-	return v
-}
-
 // release adds the clones and the frees to a block, and to the loops in it.
 func (o ownership) release(b mlir.Builder, block mlir.Block) {
 	ops, buffers := block.Operations(), block.Arguments()
@@ -50,8 +43,8 @@ func (o ownership) release(b mlir.Builder, block mlir.Block) {
 	for _, op := range ops {
 		op.Walk(func(user mlir.Operation) {
 			for _, operand := range user.Operands() {
-				if lastUse[viewed(operand)] = op; user != op {
-					lastInnerUse[viewed(operand)] = op
+				if lastUse[edit.AllocationOf(operand)] = op; user != op {
+					lastInnerUse[edit.AllocationOf(operand)] = op
 				}
 			}
 		})
@@ -60,7 +53,7 @@ func (o ownership) release(b mlir.Builder, block mlir.Block) {
 	buffers = slices.DeleteFunc(buffers, func(v mlir.Value) bool { return !o.owned[v] })
 	for _, op := range slices.DeleteFunc(ops, func(op mlir.Operation) bool { return !o.takers[op] }) {
 		for i, operand := range op.Operands() {
-			buffer := viewed(operand)
+			buffer := edit.AllocationOf(operand)
 			if at := slices.Index(buffers, buffer); at >= 0 && lastUse[buffer] == op && lastInnerUse[buffer] != op {
 				buffers = slices.Delete(buffers, at, at+1)
 			} else if operand.Type().IsMemRef() {

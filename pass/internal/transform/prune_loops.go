@@ -1,8 +1,6 @@
 package transform
 
 import (
-	"slices"
-
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 )
@@ -58,12 +56,12 @@ type liveness map[mlir.Value]bool
 func (live liveness) need(values ...mlir.Value) {
 	for len(values) > 0 {
 		v := values[len(values)-1]
-		if values = slices.Clip(values[:len(values)-1]); live[v] {
+		if values = values[:len(values)-1]; live[v] {
 			continue
 		}
 		live[v] = true
 		if loop, sources := sourcesOf(v); !loop.IsNil() {
-			values = slices.Concat(values, sources, controls(loop))
+			values = append(append(values, sources...), controls(loop)...)
 		} else if !v.IsArgument() {
 			values = append(values, edit.Reads(v.DefiningOp())...)
 		}

@@ -17,8 +17,8 @@ var ResolveRowCounts = mlir.Pass{
 	Name: "gf-resolve-row-counts", Anchor: "builtin.module", DependsOn: []string{"tensor", "arith"},
 	Doc: "State the row counts of computed tensors in terms of the arguments",
 	Run: edit.Once("tensor.dim", func(dim mlir.Operation, r *mlir.Rewriter) (bool, error) {
-		tensor, axis := dim.Operand(0), dim.Operand(1).DefiningOp()
-		if tensor.IsArgument() && !edit.IsLoop(tensor.Block().Parent()) || !gftensor.RowTensor.Accepts(tensor.Type()) || !axis.Is("arith.constant") || axis.Attr("value").Int() != 0 {
+		tensor := dim.Operand(0)
+		if tensor.IsArgument() && !edit.IsLoop(tensor.Block().Parent()) || !gftensor.RowTensor.Accepts(tensor.Type()) || !edit.IsIndex(dim.Operand(1), 0) {
 			return false, nil
 		}
 		r.ReplaceOp(dim, rowsOf(r.Builder, tensor))

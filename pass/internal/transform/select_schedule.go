@@ -54,8 +54,6 @@ const (
 	cheapItem = 16
 	// unrolledInstructions bounds the straight-line code of a stage.
 	unrolledInstructions = 1024
-	// foldBlock steps in float32 lose about one part in a million.
-	foldBlock = 128
 	// prefetchVectors of gathered rows are kept in flight: CPUs with wider vectors can wait for more.
 	prefetchVectors = 128
 	// Less than prefetchedBytes an edge is gathered faster than it is asked for. Two rows of more than tiledPrefetchBytes an edge would crowd the cache.
@@ -159,7 +157,7 @@ func chooseSchedule(launch mlir.Operation, p profile, forced gfkernel.Forced, ve
 	s.Work = p.rowWork
 	if len(p.loops) > 0 {
 		// A row's own work is spread over a usual number of edges.
-		s.Block, s.Work = foldBlock, (p.itemWork+gatheredBytes/4+8)*max(p.trips(), 1)+p.rowWork/usualEdges
+		s.Block, s.Work = launches.FoldBlock, (p.itemWork+gatheredBytes/4+8)*max(p.trips(), 1)+p.rowWork/usualEdges
 		if p.trips() == 0 && launch.Attr("balance").IsNil() {
 			s.Work *= usualEdges
 		}

@@ -44,16 +44,10 @@ func foldsWholeRow(op mlir.Operation) bool {
 	if !gfkernel.Fold.Is(op) || op.Attr("adjoins").IsNil() || op.Parent().Attr("balance").IsNil() {
 		return false
 	}
-	launch, begin, end := op.Parent(), op.Operand(0).DefiningOp(), op.Operand(1).DefiningOp()
-	if !gfkernel.LoadIndex.Is(begin) || !gfkernel.LoadIndex.Is(end) {
-		return false
-	}
-	balance, inputs, row := int(launch.Attr("balance").Int()), gfkernel.Launch.Group(launch, "inputs"), op.Block().Argument(0)
-	offsets, next := op.Block().Argument(1+len(gfkernel.Launch.Group(launch, "sizes"))+balance), end.Operand(1).DefiningOp()
-	isOne := func(op mlir.Operation) bool { return op.Is("arith.constant") && op.Attr("value").Int() == 1 }
-	return balance+1 < len(inputs) && inputs[balance+1].Type() == inputs[balance].Type() &&
-		begin.Operand(0) == offsets && begin.Operand(1) == row && end.Operand(0) == offsets &&
-		next.Is("arith.addi") && next.Operand(0) == row && isOne(next.Operand(1).DefiningOp())
+	launch := op.Parent()
+	balance, inputs := int(launch.Attr("balance").Int()), gfkernel.Launch.Group(launch, "inputs")
+	offsets := op.Block().Argument(1 + len(gfkernel.Launch.Group(launch, "sizes")) + balance)
+	return balance+1 < len(inputs) && inputs[balance+1].Type() == inputs[balance].Type() && edit.OffsetsOf(op) == offsets
 }
 
 // A splitter rewrites one fold of a launch.

@@ -67,10 +67,22 @@ func growGroup(ops []mlir.Operation, erased map[mlir.Operation]bool) group {
 	g := group{members: []mlir.Operation{root}, byRows: hasRows(root)}
 	inside := map[mlir.Operation]bool{root: true}
 	readsWhole := func(user mlir.Operation) bool { return !inside[user] || gftensor.OpOf(user) == gftensor.Resample }
-	for _, op := range slices.Backward(ops[:len(ops)-1]) {
-		if !erased[op] && g.admits(op) && op.Result(0).HasUses() && !slices.ContainsFunc(op.Result(0).Users(), readsWhole) {
-			inside[op] = true
-			g.members = append(g.members, op)
+	// producers holds those of the members that the walk has yet to reach.
+	producers := map[mlir.Operation]bool{}
+	addProducers := func(member mlir.Operation) {
+		for _, v := range member.Operands() {
+			if !v.IsArgument() && v.Block() == root.Block() {
+				producers[v.DefiningOp()] = true
+			}
+		}
+	}
+	addProducers(root)
+	for i := len(ops) - 2; i >= 0 && len(producers) > 0; i-- {
+		if op := ops[i]; producers[op] && !erased[op] {
+			if delete(producers, op); g.admits(op) && !slices.ContainsFunc(op.Result(0).Users(), readsWhole) {
+				inside[op], g.members = true, append(g.members, op)
+				addProducers(op)
+			}
 		}
 	}
 	slices.Reverse(g.members)

@@ -6,6 +6,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
+	"github.com/graphfold/graphfold/pass/internal/edit"
 )
 
 // A walk is how a kind of space is visited, in terms of buffers and indices. A
@@ -46,17 +47,13 @@ type items struct {
 	source, number, tag func(b std.Builder, item mlir.Value) mlir.Value
 }
 
-func loadIndex(b std.Builder, buffer, at mlir.Value) mlir.Value {
-	return b.Op(gfkernel.LoadIndex.Name, b.Context().Index(), buffer, at)
-}
-
 func through(buffer mlir.Value) func(std.Builder, mlir.Value) mlir.Value {
-	return func(b std.Builder, item mlir.Value) mlir.Value { return loadIndex(b, buffer, item) }
+	return func(b std.Builder, item mlir.Value) mlir.Value { return edit.LoadIndex(b, buffer, item) }
 }
 
 // between returns the range from one offset to the next.
 func (s site) between(offsets, at mlir.Value) items {
-	return items{begin: loadIndex(s.Builder, offsets, at), end: loadIndex(s.Builder, offsets, s.Add(at, s.Index(1)))}
+	return items{begin: edit.LoadIndex(s.Builder, offsets, at), end: edit.LoadIndex(s.Builder, offsets, s.Add(at, s.Index(1)))}
 }
 
 // adjoining marks items that are positions in arrays which all rows share.
@@ -125,7 +122,7 @@ var walks = map[string]walk{
 
 // rangeItems counts through the sources themselves, so that their fields are read in order.
 func rangeItems(s site) items {
-	positions, first := s.between(s.x[2], s.slot), loadIndex(s.Builder, s.x[1], s.slot)
+	positions, first := s.between(s.x[2], s.slot), edit.LoadIndex(s.Builder, s.x[1], s.slot)
 	base := s.Sub(positions.begin, first)
 	attrs := std.Attrs{}
 	if !gf.HasClass(s.space, gf.ThinRanges) {
@@ -135,7 +132,7 @@ func rangeItems(s site) items {
 		begin: first, end: s.Sub(positions.end, base), attrs: attrs,
 		number: func(b std.Builder, source mlir.Value) mlir.Value {
 			if len(s.x) > 3 {
-				return b.Add(loadIndex(b, s.x[3], source), s.slot)
+				return b.Add(edit.LoadIndex(b, s.x[3], source), s.slot)
 			}
 			return b.Add(source, base)
 		},
@@ -144,7 +141,7 @@ func rangeItems(s site) items {
 
 func stencilItems(s site) items {
 	row := s.between(s.x[1], s.Op(gfkernel.LoadClass.Name, s.slot.Type(), s.x[0], s.x[4], s.slot))
-	row.source = func(b std.Builder, item mlir.Value) mlir.Value { return b.Add(loadIndex(b, s.x[2], item), s.slot) }
+	row.source = func(b std.Builder, item mlir.Value) mlir.Value { return b.Add(edit.LoadIndex(b, s.x[2], item), s.slot) }
 	row.tag = through(s.x[3])
 	return row
 }
@@ -154,10 +151,10 @@ func rankedItems(s site) items {
 	return items{begin: begin, end: s.Add(begin, s.x[1]), source: through(s.x[2]), attrs: s.adjoining()}
 }
 
-func sortedRow(s site) mlir.Value { return loadIndex(s.Builder, s.x[gfiter.RowOrder], s.slot) }
+func sortedRow(s site) mlir.Value { return edit.LoadIndex(s.Builder, s.x[gfiter.RowOrder], s.slot) }
 
 func hitItems(s site) items {
-	ctx, runs := s.Context(), s.between(s.x[gfiter.RunOffsets], loadIndex(s.Builder, s.x[gfiter.Groups], s.slot))
+	ctx, runs := s.Context(), s.between(s.x[gfiter.RunOffsets], edit.LoadIndex(s.Builder, s.x[gfiter.Groups], s.slot))
 	point, _ := gfkernel.Held(s.x[gfiter.Centres].Type())
 	centre := s.Op(gfkernel.Load.Name, point.Row().MLIR(ctx), s.x[gfiter.Centres], s.slot)
 	search := s.Create(mlir.OpSpec{
@@ -167,7 +164,7 @@ func hitItems(s site) items {
 	})
 	ofHit := func(list mlir.Value) func(std.Builder, mlir.Value) mlir.Value {
 		return func(b std.Builder, item mlir.Value) mlir.Value {
-			return loadIndex(b, list, loadIndex(b, search.Result(1), item))
+			return edit.LoadIndex(b, list, edit.LoadIndex(b, search.Result(1), item))
 		}
 	}
 	return items{begin: s.Index(0), end: search.Result(0), source: ofHit(search.Result(2)), tag: ofHit(search.Result(3))}

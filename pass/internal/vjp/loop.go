@@ -17,26 +17,21 @@ type loop struct {
 	initial, state, next, results []mlir.Value
 }
 
-func isIndex(v mlir.Value, n int64) bool {
-	op := v.DefiningOp()
-	return op.Is("arith.constant") && v.Type().IsIndex() && op.Attr("value").Int() == n
-}
-
 // loopOf reads an scf.for from 0 by 1 whose body ignores the index, or an scf.while that counts its steps in its first value.
 func loopOf(op mlir.Operation) (l loop, ok bool) {
 	if op.Is("scf.for") {
 		l.step = op.Region(0).First()
 		l.count, l.initial, l.results, l.next = op.Operand(1), op.Operands()[3:], op.Results(), l.step.Terminator().Operands()
-		ok = isIndex(op.Operand(0), 0) && isIndex(op.Operand(2), 1) && !l.step.Argument(0).HasUses()
+		ok = edit.IsIndex(op.Operand(0), 0) && edit.IsIndex(op.Operand(2), 1) && !l.step.Argument(0).HasUses()
 	} else {
 		before := op.Region(0).First()
-		if op.NumOperands() == 0 || !isIndex(op.Operand(0), 0) || !slices.Equal(before.Arguments(), before.Terminator().Operands()[1:]) {
+		if op.NumOperands() == 0 || !edit.IsIndex(op.Operand(0), 0) || !slices.Equal(before.Arguments(), before.Terminator().Operands()[1:]) {
 			return l, false
 		}
 		l.step = op.Region(1).First()
 		l.count, l.initial, l.results, l.next = op.Result(0), op.Operands()[1:], op.Results()[1:], l.step.Terminator().Operands()[1:]
 		counted := l.step.Terminator().Operand(0).DefiningOp()
-		ok = counted.Is("arith.addi") && counted.Operand(0) == l.step.Argument(0) && isIndex(counted.Operand(1), 1) &&
+		ok = counted.Is("arith.addi") && counted.Operand(0) == l.step.Argument(0) && edit.IsIndex(counted.Operand(1), 1) &&
 			len(l.step.Argument(0).Users()) == 1 && len(counted.Result(0).Uses()) == 1
 	}
 	l.state = l.step.Arguments()[1:]

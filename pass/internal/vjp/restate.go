@@ -6,6 +6,7 @@ import (
 	"github.com/graphfold/graphfold/dialect/gf"
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/combine"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass/internal/edit"
 	"github.com/graphfold/graphfold/pass/internal/sketch"
@@ -17,25 +18,11 @@ func passesOn(region mlir.Region, params int) bool {
 	return slices.Equal(edit.Yielded(region), args[:len(args)-params])
 }
 
-// combiners returns, for each value of a reducer's state, the one op that combines it with its like, or nil.
-func combiners(reducer mlir.Operation) []*gftensor.Op {
-	combine := reducer.Region(gf.CombineRegion)
-	args, next := combine.First().Arguments(), edit.Yielded(combine)
-	ops := make([]*gftensor.Op, len(next))
-	for i, v := range next {
-		if op := v.DefiningOp(); !op.IsNil() && op.NumOperands() == 2 &&
-			slices.Contains(op.Operands(), args[i]) && slices.Contains(op.Operands(), args[len(next)+i]) {
-			ops[i] = gftensor.OpOf(op)
-		}
-	}
-	return ops
-}
-
 // onlyAdds reports whether each row of an apply's results is the sum of a message.
 func onlyAdds(apply mlir.Operation) bool {
 	reducer, params := sketch.ReducerOf(apply), len(gf.Apply.Group(apply, "reducer_params"))
 	return reducer.IsNil() || apply.Region(gf.NodeRegion).IsEmpty() &&
-		passesOn(reducer.Region(gf.LiftRegion), params) && passesOn(reducer.Region(gf.FinalizeRegion), params) && allAdd(combiners(reducer))
+		passesOn(reducer.Region(gf.LiftRegion), params) && passesOn(reducer.Region(gf.FinalizeRegion), params) && allAdd(combine.OpsOf(reducer.Region(gf.CombineRegion)))
 }
 
 func allAdd(ops []*gftensor.Op) bool {
@@ -114,7 +101,7 @@ func (x *restatement) detached(values []mlir.Value) []mlir.Value {
 // state returns each row's state.
 func (x *restatement) state() []mlir.Value {
 	s, lifted := x.lifted()
-	ops := combiners(x.reducer)
+	ops := combine.OpsOf(x.reducer.Region(gf.CombineRegion))
 	if allAdd(ops) {
 		return x.forward(x.sum(s, lifted))
 	}
@@ -130,7 +117,7 @@ func (x *restatement) state() []mlir.Value {
 	case !x.reducer.Region(gf.ShareRegion).IsEmpty():
 		s, lifted = x.lifted()
 		derived = x.sum(s, x.rule(s, gf.ShareRegion, slices.Concat(lifted, s.Args(sketch.Dst, x.detached(state)))...))
-	case !slices.ContainsFunc(edit.Pick(ops, floats), func(op *gftensor.Op) bool { return op != gftensor.Add && !isExtreme(op) }):
+	case !slices.ContainsFunc(edit.Pick(ops, floats), combine.NeedsScan):
 		derived = x.sharedByWinners(state, ops)
 	default:
 		derived = x.scanned(state[0])
@@ -165,11 +152,9 @@ func (x *restatement) knownState() (state []mlir.Value) {
 	return state
 }
 
-func isExtreme(op *gftensor.Op) bool { return op == gftensor.Maximum || op == gftensor.Minimum }
-
 // sharedByWinners states an extreme as the mean of the messages that reach it.
 func (x *restatement) sharedByWinners(state []mlir.Value, ops []*gftensor.Op) []mlir.Value {
-	extremes := slices.DeleteFunc(edit.Where(ops, isExtreme), func(i int) bool { return !isFloat(state[i]) })
+	extremes := slices.DeleteFunc(edit.Where(ops, combine.IsExtreme), func(i int) bool { return !isFloat(state[i]) })
 	if len(extremes) == 0 {
 		s, lifted := x.lifted()
 		return x.sumOfFloats(s, lifted)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/combine"
 	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
@@ -79,7 +80,7 @@ func (e *emitter) foldInParts(op mlir.Operation, edges *tile.Axis, shape gftenso
 // foldAt runs a fold, for one place of its state if that is given. In each block of items
 // every lane has a state of its own. The lanes then merge, and join the row's state.
 func (e *emitter) foldAt(op mlir.Operation, edges *tile.Axis, part place) (results []*tensor) {
-	identity, combine := e.lookUp(op.Operands()[2:]), op.Region(1)
+	identity, region := e.lookUp(op.Operands()[2:]), op.Region(1)
 	e.Scope(func() {
 		row := e.newState(identity, e.members, part)
 		e.eachBlock(op, edges, func(eachItem func(func())) {
@@ -90,11 +91,11 @@ func (e *emitter) foldAt(op mlir.Operation, edges *tile.Axis, part place) (resul
 				for i := range item { // A part of the state has no room for the terms of a sum.
 					item[i] = e.shallow(item[i])
 				}
-				e.update(lanes, e.run(combine, e.current(lanes), item), e.live)
+				e.update(lanes, e.run(region, e.current(lanes), item), e.live)
 				e.Set(filled, e.Op("arith.ori", filled.Value, e.live))
 			})
-			merged, exists := e.merge(lanes, filled.Value, edges, combine)
-			e.update(row, e.run(combine, e.current(row), merged), exists)
+			merged, exists := e.merge(lanes, filled.Value, edges, region)
+			e.update(row, e.run(region, e.current(row), merged), exists)
 		})
 		results = e.current(row)
 	})
@@ -103,9 +104,9 @@ func (e *emitter) foldAt(op mlir.Operation, edges *tile.Axis, part place) (resul
 
 // merge combines the lanes along an axis. It also returns the mask of the rows for which that is a state to combine with.
 // A lane that had no item is never combined with, since a user's function need not expect two identities.
-func (e *emitter) merge(lanes *state, filled tile.Value, edges *tile.Axis, combine mlir.Region) ([]*tensor, tile.Value) {
+func (e *emitter) merge(lanes *state, filled tile.Value, edges *tile.Axis, region mlir.Region) ([]*tensor, tile.Value) {
 	merged := e.current(lanes)
-	if ops := plainOps(combine); ops != nil {
+	if ops := combine.OpsOf(region); len(ops) > 0 && !slices.ContainsFunc(ops, needsTree) {
 		for i, c := range lanes.cells {
 			if c.variable != nil {
 				merged[i] = e.inRegisters(lanes, c, e.members, e.Reduce(c.variable.Value, combining(ops[i], c.DType), edges))
@@ -123,7 +124,7 @@ func (e *emitter) merge(lanes *state, filled tile.Value, edges *tile.Axis, combi
 			earlier, later = append(earlier, e.inRegisters(lanes, c, lanes.members, x)), append(later, e.inRegisters(lanes, c, lanes.members, y))
 		}
 		earlierFilled, laterFilled := e.Partners(filled, edges, gap)
-		for i, both := range e.run(combine, earlier, later) {
+		for i, both := range e.run(region, earlier, later) {
 			c := lanes.cells[i]
 			merged[i] = e.inRegisters(lanes, c, lanes.members, e.Select(laterFilled, e.read(e.shallow(both), c.at), e.read(earlier[i], c.at)))
 		}
@@ -135,15 +136,7 @@ func (e *emitter) merge(lanes *state, filled tile.Value, edges *tile.Axis, combi
 	return merged, e.Collapse(filled, edges)
 }
 
-// plainOps returns the op that combines each part of a state, if each is one associative op of its own two halves.
-func plainOps(combine mlir.Region) (ops []*gftensor.Op) {
-	args, yielded := combine.First().Arguments(), combine.First().Terminator().Operands()
-	for i, v := range yielded {
-		op, associative := v.DefiningOp(), []*gftensor.Op{gftensor.Add, gftensor.Mul, gftensor.Maximum, gftensor.Minimum, gftensor.And, gftensor.Or, gftensor.Xor}
-		if op.IsNil() || !slices.Contains(associative, gftensor.OpOf(op)) || !slices.Contains(op.Operands(), args[i]) || !slices.Contains(op.Operands(), args[len(yielded)+i]) {
-			return nil
-		}
-		ops = append(ops, gftensor.OpOf(op))
-	}
-	return ops
+// needsTree reports whether lanes that an op combines must merge pair by pair: it is nil, or not known to be associative.
+func needsTree(op *gftensor.Op) bool {
+	return !slices.Contains([]*gftensor.Op{gftensor.Add, gftensor.Mul, gftensor.Maximum, gftensor.Minimum, gftensor.And, gftensor.Or, gftensor.Xor}, op)
 }

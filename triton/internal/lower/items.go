@@ -3,13 +3,11 @@ package lower
 import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/triton/internal/tile"
 )
-
-// foldBlock steps in float32 lose about one part in a million.
-const foldBlock = 128
 
 // A span is a range of each row. The rows of a tile go through theirs in step, as far as the longest.
 type span struct{ begin, length, longest tile.Value }
@@ -53,7 +51,7 @@ func (e *emitter) eachBlock(fold mlir.Operation, edges *tile.Axis, visit func(ea
 		visit(func(body func()) { e.hits(search, fold, edges, body) })
 		return
 	}
-	s, size := e.spanOf(fold), e.I64(foldBlock*edges.Size)
+	s, size := e.spanOf(fold), e.I64(launches.FoldBlock*edges.Size)
 	e.loop(e.I64(0), s.longest, size, func(first tile.Value) {
 		visit(func(body func()) {
 			e.items(fold, s, edges, first, e.Binary(std.Builder.Min, e.Plus(first, size), s.longest), body)

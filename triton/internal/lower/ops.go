@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/launches"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
 	"github.com/graphfold/graphfold/triton/internal/tile"
@@ -146,7 +147,7 @@ func (e *emitter) gather(table, index *tensor, t gftensor.Type) *tensor {
 }
 
 func (e *emitter) reshape(input *tensor, t gftensor.Type) *tensor {
-	from, to := withoutUnitAxes(input.Shape), withoutUnitAxes(t.Shape)
+	from, to := launches.WithoutUnitAxes(input.Shape), launches.WithoutUnitAxes(t.Shape)
 	switch {
 	case slices.Equal(from, to):
 	case input.memory != nil:

@@ -53,7 +53,7 @@ func (e *emitter) product(t gftensor.Type, x, y factor, terms gftensor.Shape, ov
 			return e.carry(e.zero(t.DType), axes, begin, end, 1, func(total, part tile.Value) tile.Value { return add(total, e.moved(step, first, part)) })
 		}
 		perBlock, all := depthBlock/step.part.Elements(), e.I64(step.parts())
-		if len(terms) > 1 || terms.Elements() <= maxFloat32Terms {
+		if len(terms) > 1 || terms.Elements() <= launches.MaxFloat32Terms {
 			return steps(e.I64(0), all)
 		}
 		return e.carry(e.zero(t.DType), axes, e.I64(0), all, perBlock, func(total, part tile.Value) tile.Value {

@@ -10,9 +10,6 @@ import (
 	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
-// maxFloat32Terms is the longest sum over features that float32 accumulates.
-const maxFloat32Terms = 4096
-
 func combining(op *gftensor.Op, d gftensor.DType) tile.Combine {
 	return func(b std.Builder, x, y mlir.Value) mlir.Value { return op.Lower(b, []mlir.Value{x, y}, d) }
 }
@@ -30,7 +27,7 @@ func (e *emitter) shallow(t *tensor) *tensor {
 func (e *emitter) reduction(op *gftensor.Op, t gftensor.Type, operands []*tensor, terms gftensor.Shape, inOrder bool, term func(kept, at place) tile.Value) *tensor {
 	const leastTerms = 8
 	result, carried := derived(t, costly, operands, nil), t.DType
-	if inOrder = inOrder && op == gftensor.ReduceSum && carried.IsFloat(); op == gftensor.ReduceSum && carried.IsFloat() && terms.Elements() > maxFloat32Terms {
+	if inOrder = inOrder && op == gftensor.ReduceSum && carried.IsFloat(); op == gftensor.ReduceSum && carried.IsFloat() && terms.Elements() > launches.MaxFloat32Terms {
 		carried = gftensor.Float64
 	}
 	room := e.room(result.members)

@@ -171,10 +171,6 @@ func (e *emitter) renamedOr(h *held, at place, otherwise func() tile.Value) tile
 
 // isPadless reports whether the elements of a shape are the first lanes of a place that covers it.
 func isPadless(shape gftensor.Shape) bool {
-	inner := withoutUnitAxes(shape)
+	inner := launches.WithoutUnitAxes(shape)
 	return len(inner) == 0 || launches.Padded(inner[1:]) == inner[1:].Elements()
-}
-
-func withoutUnitAxes(shape gftensor.Shape) gftensor.Shape {
-	return slices.DeleteFunc(slices.Clone(shape), func(size int64) bool { return size == 1 })
 }
