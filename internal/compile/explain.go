@@ -56,10 +56,12 @@ func (u *unit) explainLaunch(launch mlir.Operation, number int) []string {
 			lines = append(lines, "  "+note.Str())
 		}
 	}
-	// The last note gives the reasons for the schedule.
+	var schedule fmt.Stringer
 	if u.Device != nil {
-		return slices.Insert(lines, max(len(lines)-1, 1), "  schedule: "+gfkernel.TilingOf(launch).String())
+		schedule = gfkernel.TilingOf(launch)
+	} else {
+		schedule = gfkernel.ScheduleOf(launch)
 	}
 	why := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "  why: ") })
-	return slices.Insert(lines, max(why, 1), "  schedule: "+gfkernel.ScheduleOf(launch).String())
+	return slices.Insert(lines, max(why, 1), "  schedule: "+schedule.String())
 }

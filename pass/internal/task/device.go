@@ -21,6 +21,6 @@ var PlanDeviceTasks = mlir.Pass{
 	Doc:     "Place buffers on the device or the host, and order launches and transfers by events",
 	Options: []mlir.Option{DeviceServices},
 	Run: func(module mlir.Operation, options mlir.Options) error {
-		return planEach(module, planner{space: gfstorage.Device, deviceServices: strings.Split(options[DeviceServices.Name], "+")})
+		return planEach(module, planner{space: gfstorage.Device, servicesInSpace: strings.Split(options[DeviceServices.Name], "+")})
 	},
 }

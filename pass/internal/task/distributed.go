@@ -47,9 +47,9 @@ type flight struct {
 // result returns the buffer that the flight fills.
 func (f *flight) result() mlir.Value { return f.collective.Operand(1) }
 
-func (d *distributor) lower(p *planner, s *scope, op mlir.Operation) (bool, error) {
+func (d *distributor) lower(p *planner, s *scope, op mlir.Operation) bool {
 	if d.planner = p; d.early[op] {
-		return true, nil
+		return true
 	}
 	var needed []*flight
 	for _, f := range d.flights {
@@ -71,7 +71,7 @@ func (d *distributor) lower(p *planner, s *scope, op mlir.Operation) (bool, erro
 	if next := op.Next(); next == op.Block().Terminator() {
 		d.land(s, slices.DeleteFunc(slices.Clone(d.flights), func(f *flight) bool { return f.collective.Block() != op.Block() })...)
 	}
-	return done, nil
+	return done
 }
 
 func (d *distributor) collective(s *scope, op mlir.Operation) {

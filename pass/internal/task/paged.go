@@ -21,20 +21,20 @@ var PlanPagedTasks = mlir.Pass{
 	Name: "gf-plan-paged-tasks", Anchor: "builtin.module", DependsOn: append(std.Dialects(), "gf_task", "gf_storage"),
 	Doc: "Keep buffers on disk, and run each launch a page of rows at a time",
 	Run: func(module mlir.Operation, _ mlir.Options) error {
-		return planEach(module, planner{space: gfstorage.Disk, deviceServices: []string{transform.ResampleService}, special: pageLaunch})
+		return planEach(module, planner{space: gfstorage.Disk, servicesInSpace: []string{transform.ResampleService}, special: pageLaunch})
 	},
 }
 
-func pageLaunch(p *planner, s *scope, op mlir.Operation) (bool, error) {
+func pageLaunch(p *planner, s *scope, op mlir.Operation) bool {
 	if !gfkernel.Launch.Is(op) {
-		return false, nil
+		return false
 	}
 	if a, pageable := accessOf(op); pageable && !gfkernel.HasOneRow(op) {
 		p.launchInPages(s, a)
 	} else {
 		p.launchWhole(s, op)
 	}
-	return true, nil
+	return true
 }
 
 func (p *planner) launchWhole(s *scope, launch mlir.Operation) {

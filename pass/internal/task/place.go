@@ -15,7 +15,7 @@ func spaceOf(instance mlir.Value) string {
 }
 
 func (p *planner) spaceOfService(request mlir.Operation) string {
-	if slices.Contains(p.deviceServices, request.Attr("service").Str()) {
+	if slices.Contains(p.servicesInSpace, request.Attr("service").Str()) {
 		return p.space
 	}
 	return gfstorage.Host

@@ -43,10 +43,11 @@ func isHostCode(op mlir.Operation) bool {
 // A planner rebuilds one function.
 type planner struct {
 	// space is where kernels, loops and stacks have their buffers.
-	space          string
-	deviceServices []string
+	space string
+	// servicesInSpace names the services whose arrays are there too. The others have theirs on the host.
+	servicesInSpace []string
 	// special, if set, is offered each op first, and reports whether it has lowered it.
-	special func(p *planner, s *scope, op mlir.Operation) (bool, error)
+	special func(p *planner, s *scope, op mlir.Operation) bool
 	host    mlir.Operation
 	// lowered maps a buffer to its instance, and any other value to its copy.
 	lowered map[mlir.Value]mlir.Value
@@ -130,12 +131,8 @@ func (p *planner) lower(s *scope, op mlir.Operation) error {
 	if slices.ContainsFunc(mlir.TypesOf(op.Results()), func(t mlir.Type) bool { _, ok := inSpace(t, p.space); return !ok }) {
 		return op.Errorf("gives a value that no instance can hold")
 	}
-	if p.special != nil {
-		if done, err := p.special(p, s, op); done || err != nil {
-			return err
-		}
-	}
 	switch {
+	case p.special != nil && p.special(p, s, op):
 	case gfkernel.Launch.Is(op):
 		p.launch(s, op)
 	case edit.IsLoop(op):
