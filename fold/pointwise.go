@@ -43,6 +43,9 @@ func Mod(x, y Operand) *Tensor { return pointwise(gftensor.Mod, x, y) }
 // Pow gives x to the power y; unlike the method, it takes a plain number on the left.
 func Pow(x, y Operand) *Tensor { return pointwise(gftensor.Pow, x, y) }
 
+// Atan2 gives the angle of the point (x, y); unlike the method, it takes a plain number on the left.
+func Atan2(y, x Operand) *Tensor { return pointwise(gftensor.Atan2, y, x) }
+
 // Add gives t + x.
 func (t *Tensor) Add(x Operand) *Tensor { return pointwise(gftensor.Add, t, x) }
 
@@ -63,6 +66,9 @@ func (t *Tensor) Mod(x Operand) *Tensor { return pointwise(gftensor.Mod, t, x) }
 
 // Pow gives t to the power x.
 func (t *Tensor) Pow(x Operand) *Tensor { return pointwise(gftensor.Pow, t, x) }
+
+// Atan2 gives the angle of the point (x, t), from -pi to pi. At the origin, all its derivatives are 0.
+func (t *Tensor) Atan2(x Operand) *Tensor { return pointwise(gftensor.Atan2, t, x) }
 
 // Maximum gives the larger of t and x, or NaN if either is.
 func (t *Tensor) Maximum(x Operand) *Tensor { return pointwise(gftensor.Maximum, t, x) }

@@ -1,6 +1,10 @@
 package gftensor
 
-import "math"
+import (
+	"math"
+
+	"github.com/graphfold/graphfold/mlir/std"
+)
 
 func mathFunction(name, doc string, cost int64) *Op {
 	return unary(name, doc, Floats, cost, func(b builder, x value) value { return b.Math(name, x) })
@@ -40,6 +44,43 @@ var (
 
 	Floor = mathFunction("floor", "The largest whole number that is not above the input.", 1).derived(nil)
 )
+
+// Atan2 is the arctangent of a quotient, in the quadrant that the signs give.
+var Atan2 = binary("atan2", "The angle of the point (rhs, lhs), from -pi to pi. Its slopes are 0 at the origin and at infinity.", Floats, 40, lowerAtan2).derived(
+	func(d Derivation) value { return d.overSquares(d.X[1], d.X[0]) },
+	func(d Derivation) value { return d.Neg(d.overSquares(d.X[0], d.X[1])) })
+
+// overSquares returns G * x / (x * x + y * y). It first divides by a constant size, so that no square overflows or vanishes.
+func (d Derivation) overSquares(x, y value) value {
+	size := d.Apply("detach", d.Apply("maximum", d.Apply("abs", x), d.Apply("abs", y)))
+	flat := d.Apply("or", d.Equal(size, d.N(0)), d.Equal(size, d.N(math.Inf(1))))
+	size = d.Where(flat, d.N(1), size)
+	x, y = d.Div(d.Where(flat, d.N(1), x), size), d.Div(d.unless(flat, y), size)
+	return d.unless(flat, d.Mul(d.G, d.Div(d.Div(x, d.Add(d.Mul(x, x), d.Mul(y, y))), size)))
+}
+
+// lowerAtan2 mirrors and turns the point to within pi/8 of the x axis, where Taylor's series is short.
+func lowerAtan2(b builder, y, x value) value {
+	n := func(number float64) value { return b.Like(x, number) }
+	steep := b.Less(b.Abs(x), b.Abs(y))
+	low, high := b.Abs(b.Select(steep, x, y)), b.Abs(b.Select(steep, y, x))
+	ratio := b.Select(b.Equal(low, high), b.Select(b.Equal(high, n(0)), n(0), n(1)), b.Div(low, high))
+	turned := b.Less(n(math.Sqrt2-1), ratio)
+	t := b.Select(turned, b.Div(b.Sub(ratio, n(1)), b.Add(ratio, n(1))), ratio)
+
+	terms := 20 // The next is below half a unit in the last place.
+	if std.Elem(x).BitWidth() == 32 {
+		terms = 9
+	}
+	square, tail := b.Mul(t, t), n(0)
+	for k := terms - 1; k > 0; k-- {
+		tail = b.Mul(square, b.Sub(n(1/float64(2*k+1)), tail))
+	}
+	angle := b.Add(b.Sub(t, b.Mul(t, tail)), b.Select(turned, n(math.Pi/4), n(0)))
+	angle = b.Select(steep, b.Sub(n(math.Pi/2), angle), angle)
+	left := b.Less(b.Math("copysign", n(1), x), n(0))
+	return b.Math("copysign", b.Select(left, b.Sub(n(math.Pi), angle), angle), y)
+}
 
 // Activations. Each passes a NaN on.
 var (

@@ -42,6 +42,13 @@ func (t *tape) derivative(name string, x []*value, y, g *value, k int) *value {
 		return t.mul(g, t.op("neg", t.op("floordiv", x...)))
 	case "pow":
 		return t.mul(g, t.powerSlope(x[0], x[1], y, k))
+	case "atan2":
+		r := t.detached(t.add(t.op("abs", x[0]), t.op("abs", x[1])))
+		flat := t.pointwise("or", gftensor.Bool, t.is(r, 0), t.is(r, math.Inf(1)))
+		r = t.put(r, flat, 1)
+		own, other := t.div(t.put(x[k], flat, 1), r), t.div(t.put(x[1-k], flat, 1), r)
+		slope := t.div(t.div(other, t.add(t.mul(own, own), t.mul(other, other))), r)
+		return t.put(t.mul(g, t.scale(slope, float64(1-2*k))), flat, 0)
 	case "maximum":
 		return t.put(t.halvedAtTies(g, x), t.op("less", x[k], x[1-k]), 0)
 	case "minimum":

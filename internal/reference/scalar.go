@@ -143,6 +143,9 @@ func floatOp(name string) func(x, y float64) float64 {
 		return func(x, y float64) float64 { return x / y }
 	case "pow":
 		return power
+	case "atan2":
+		// Go's Atan2 takes the sign of the quotient, which is lost if that underflows.
+		return func(y, x float64) float64 { return math.Copysign(math.Atan2(y, x), y) }
 	case "leaky_relu":
 		return func(x, slope float64) float64 {
 			if x > 0 {

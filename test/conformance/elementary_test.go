@@ -34,6 +34,7 @@ func TestFunctionsAreAccurateEverywhere(t *testing.T) {
 		"exp": {tensor.Exp, 2}, "log": {tensor.Log, 2}, "log1p": {tensor.Log1p, 2}, "tanh": {tensor.Tanh, 3}, "erf": {tensor.Erf, 3},
 		"sqrt": {tensor.Sqrt, 0}, "rsqrt": {tensor.Rsqrt, 2}, "floor": {tensor.Floor, 0}, "abs": {tensor.Abs, 0}, "neg": {tensor.Neg, 0},
 		"relu": {tensor.Relu, 0}, "elu": {tensor.Elu, 2}, "sigmoid": {tensor.Sigmoid, 3}, "softplus": {tensor.Softplus, 3},
+		"atan2": {func(x tensor) tensor { return x.Atan2(x.Index(backwards)) }, 3},
 		// These multiply a subnormal by up to 750; gelu also squares its rounded argument in the far tail.
 		"silu": {tensor.Silu, 750}, "gelu": {tensor.Gelu, 2000},
 		"to int32": {func(x tensor) tensor { return x.AsType(fold.Int32) }, 0},
@@ -60,6 +61,7 @@ func TestBinaryOpsOnHardValues(t *testing.T) {
 	for name, op := range map[string]binaryOp{
 		"add": tensor.Add, "sub": tensor.Sub, "mul": tensor.Mul, "div": tensor.Div, "floordiv": tensor.FloorDiv, "mod": tensor.Mod, "pow": tensor.Pow,
 		"maximum": tensor.Maximum, "minimum": tensor.Minimum, "less": tensor.Less, "less_equal": tensor.LessEqual, "equal": tensor.Equal, "not_equal": tensor.NotEqual,
+		"atan2": tensor.Atan2,
 	} {
 		for _, d := range []fold.DType{fold.Int32, fold.Int64, fold.Float32, fold.Float64} {
 			t.Run(name+"/"+d.String(), func(t *testing.T) {
@@ -70,6 +72,9 @@ func TestBinaryOpsOnHardValues(t *testing.T) {
 				}
 				if d.IsFloat() && (name == "pow" || name == "floordiv") {
 					tol = tolerance{ulps(d, 2).absolute, ulps(d, 1000).relative} // Go's math.Pow is the looser side.
+				}
+				if name == "atan2" { // Of integers it is float32.
+					tol = ulps(max(d, fold.Float32), 3)
 				}
 				agree(t, native, tol, func() tensor { return op(x.Unsqueeze(1), x) })
 			})

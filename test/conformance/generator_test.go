@@ -81,7 +81,7 @@ func (g *generator) float(depth int, exact bool) tensor {
 			func() tensor { return pick[unaryOp](g, tensor.Log, tensor.Log1p, tensor.Rsqrt)(positive(first())) },
 			func() tensor { return first().Minimum(1).Exp() },
 			func() tensor { return positive(first().Tanh()).Pow(other().Tanh()) },
-			func() tensor { return first().Mul(other().Tanh()).Mean() },
+			func() tensor { return first().Mul(other().Atan2(2)).Mean() },
 			func() tensor { return first().Unsqueeze(-1).Softmax(0).Squeeze(-1) },
 			func() tensor { return wide(first()).Matmul(g.down).Div(width).Tanh().Matmul(g.up).Div(2) },
 			func() tensor { return wide(first()).Cumsum(0, g.IntN(2) == 0).Div(width) },

@@ -244,6 +244,19 @@ func TestSlopesAtKinks(t *testing.T) {
 	}
 }
 
+func TestSlopesOfAtan2AtAnyScale(t *testing.T) {
+	onBothBackends(t, "slopes times the scale", func() []tensor {
+		scale := vector(1, 1e-30, 1e30, 1, 1)
+		at := tracked(vector(3, 3e-30, -3e30, 0, 1), vector(4, -4e-30, 4e30, 0, float32(math.Inf(1))))
+		slopes := gradientsOfSum(at[0].Atan2(at[1]), at...)
+		return []tensor{slopes[0].Mul(scale), slopes[1].Mul(scale)}
+	}, values{.16, -.16, .16, 0, 0}, values{-.12, -.12, .12, 0, 0})
+	onBothBackends(t, "second derivatives", func() []tensor {
+		at := tracked(vector(3, 0), vector(4, 0))
+		return gradientsOfSum(gradientsOfSum(at[0].Atan2(at[1]), at...)[0], at...)
+	}, values{-24. / 625, 0}, values{-7. / 625, 0})
+}
+
 // The wanted slopes are PyTorch's.
 func TestSlopesAtNaN(t *testing.T) {
 	nan := float32(math.NaN())

@@ -60,6 +60,7 @@ var samples = []sample{
 	{"tanh", ofX(tensor.Tanh)},
 	{"sin", ofX(tensor.Sin)},
 	{"cos", ofX(tensor.Cos)},
+	{"atan2", func(a operands) tensor { return positive(a.x).Atan2(a.y) }},
 	{"erf", ofX(tensor.Erf)},
 	{"floor", func(a operands) tensor { return a.y.Floor().Mul(a.x) }},
 	{"relu", ofX(tensor.Relu)},

@@ -128,6 +128,7 @@ func pointwiseTable() []pointwise {
 		{"matmul", ", other: Tensor", "The product of vectors, matrices or batches of matrices, as in NumPy.", func(c *call) Value {
 			return c.first().tensor().Matmul(c.arg("other").tensor())
 		}},
+		binary("atan2", "The arctangent of x / other, from -pi to pi, in the quadrant that their signs give.", fold.Atan2),
 		binary("maximum", "The larger of the two, or NaN if either is.", commuting((*fold.Tensor).Maximum)),
 		binary("minimum", "The smaller of the two, or NaN if either is.", commuting((*fold.Tensor).Minimum)),
 		{"leaky_relu", ", slope: Operand = 0.01", "x where it is positive, and slope * x elsewhere.", func(c *call) Value {

@@ -65,6 +65,7 @@ def test_functions():
     functions = [
         lambda x: torch.cat([x, w, x * x], dim=-1), lambda x: torch.stack([x, w], 1).sum(0), lambda x: w * x + w / x,
         lambda x: (w - x) * (w + x), lambda x: w @ x + torch.dot(x, w), lambda x: torch.add(x, w, alpha=2),
+        lambda x: torch.atan2(w, x),
         lambda x: torch.where(w > x, x, w), lambda x: torch.clamp(x, min=0) + torch.maximum(x, w), lambda x: w**x,
         lambda x: torch.exp(x) + torch.sin(x) + torch.rsqrt(torch.abs(x)) + torch.square(x),
         lambda x: torch.sum(x, dim=0, keepdim=True) + torch.mean(x) + torch.amax(x, 0),

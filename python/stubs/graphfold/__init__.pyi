@@ -146,6 +146,8 @@ class Tensor:
         """The argument of a complex number, from -pi to pi."""
     def matmul(self, other: Tensor) -> Tensor:
         """The product of vectors, matrices or batches of matrices, as in NumPy."""
+    def atan2(self, other: Operand) -> Tensor:
+        """The arctangent of x / other, from -pi to pi, in the quadrant that their signs give."""
     def maximum(self, other: Operand) -> Tensor:
         """The larger of the two, or NaN if either is."""
     def minimum(self, other: Operand) -> Tensor:
@@ -537,6 +539,9 @@ def angle(x: Operand) -> Tensor:
 
 def matmul(x: Operand, other: Tensor) -> Tensor:
     """The product of vectors, matrices or batches of matrices, as in NumPy."""
+
+def atan2(x: Operand, other: Operand) -> Tensor:
+    """The arctangent of x / other, from -pi to pi, in the quadrant that their signs give."""
 
 def maximum(x: Operand, other: Operand) -> Tensor:
     """The larger of the two, or NaN if either is."""

@@ -129,6 +129,7 @@ _BY_NAME: dict[str, Callable[..., Any]] = {
     "neg negative": _unary(operator.neg),
     "square": _unary(lambda x: x * x),
     "reciprocal": _unary(lambda x: 1 / x),
+    "atan2 arctan2": _binary(gf.atan2),
     "maximum": _binary(gf.maximum),
     "minimum": _binary(gf.minimum),
     "clamp clip": lambda input, min=None, max=None: gf.clamp(input, min, max),
