@@ -158,7 +158,7 @@ func (t *Tensor) Conj() *Tensor {
 
 // Angle gives the argument, from -pi to pi.
 func (t *Tensor) Angle() *Tensor {
-	return onComplex(func(z []parts) parts { return parts{re: parts{z[0].re, z[0].imagOrZero()}.angle()} }, t)
+	return onComplex(func(z []parts) parts { return parts{re: z[0].imagOrZero().Atan2(z[0].re)} }, t)
 }
 
 func (t *Tensor) asComplex(d DType) *Tensor {

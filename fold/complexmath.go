@@ -11,6 +11,10 @@ import (
 // maxWholePower is the largest exponent of a complex tensor that becomes multiplications.
 const maxWholePower = 64
 
+func isWholePower(n expr.Number) bool {
+	return n.Tracer == nil && n.Float == math.Trunc(n.Float) && math.Abs(n.Float) <= maxWholePower
+}
+
 func complexPointwise(op *gftensor.Op, operands []Operand) *Tensor {
 	if op == gftensor.Where {
 		mask := operands[0]
@@ -19,7 +23,7 @@ func complexPointwise(op *gftensor.Op, operands []Operand) *Tensor {
 		}
 		return onComplex(func(z []parts) parts { return choose(mask, z[0], z[1]) }, operands[1:]...)
 	}
-	if n, err := number(operands[len(operands)-1]); op == gftensor.Pow && err == nil && n.Float == math.Trunc(n.Float) && math.Abs(n.Float) <= maxWholePower {
+	if n, err := number(operands[len(operands)-1]); op == gftensor.Pow && err == nil && isWholePower(n) {
 		return onComplex(func(z []parts) parts { return z[0].wholePower(int(n.Float)) }, operands[0])
 	}
 	if unary := complexUnary(op); unary != nil {
@@ -109,24 +113,9 @@ func sign(x *Tensor) *Tensor {
 	return Where(x.Less(0).Or(Div(1, x).Less(0)), Full(x.DType(), -1), 1)
 }
 
-// angle turns z back by a rough, constant angle; a short series gives the rest, and the derivatives.
-func (z parts) angle() *Tensor {
-	x, y := z.re.Detach().Abs(), z.im.Detach().Abs()
-	slope := Where(z.isZero(), 0, x.Minimum(y).Div(x.Maximum(y)))
-	rough := slope.Mul(Sub(math.Pi/4+0.273, slope.Mul(0.273)))
-	rough = Where(y.Greater(x), Sub(math.Pi/2, rough), rough)
-	rough = Where(sign(z.re).Less(0), Sub(math.Pi, rough), rough).Mul(sign(z.im))
-	unit, _ := z.scaled()
-	turned := unit.mul(parts{rough.Cos(), rough.Sin().Neg()})
-	usable := turned.re.Greater(0).And(turned.re.Less(math.Inf(1)))
-	t := Where(usable, turned.im, 0).Div(Where(usable, turned.re, 1))
-	square := t.Mul(t)
-	return rough.Add(t.Mul(square.Mul(square.Mul(square.Div(-7).Add(1.0 / 5)).Sub(1.0 / 3)).Add(1)))
-}
-
 func (z parts) exp() parts { return parts{z.im.Cos(), z.im.Sin()}.mul(parts{re: z.re.Exp()}) }
 
-func (z parts) log() parts { return parts{z.abs().Log(), z.angle()} }
+func (z parts) log() parts { return parts{z.abs().Log(), z.im.Atan2(z.re)} }
 
 func (z parts) log1p() parts {
 	near := z.abs().Less(0.5)

@@ -21,7 +21,7 @@ type Number struct {
 	// Natural is the dtype that it has alone: Bool, Int64 or Float32.
 	Natural DType
 	gftensor.Literal
-	// Tracer is set for a number whose Literal is only a stand-in.
+	// Tracer is set for a number whose Literal is only a stand-in, which must not become a part of the program.
 	Tracer Tracer
 }
 

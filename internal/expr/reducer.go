@@ -179,6 +179,8 @@ func conform(operand Operand, t Type, what string) (*Node, error) {
 		element, err := number.As(t.DType)
 		if err != nil {
 			return nil, fault.Value("%s does not suit its lift: %v", what, err)
+		} else if number.Tracer != nil {
+			return Full(t, number)
 		}
 		return constant(t, element), nil
 	}
