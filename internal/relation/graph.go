@@ -42,10 +42,26 @@ type generated struct {
 	listed  func() (*Stored, error)
 }
 
+// remembered is sync.OnceValues, but tries again after an error, since memory that was lacking may be free by then.
+func remembered[T any](compute func() (T, error)) func() (T, error) {
+	var mu sync.Mutex
+	var value T
+	known := false
+	return func() (_ T, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if !known {
+			value, err = compute()
+			known = err == nil
+		}
+		return value, err
+	}
+}
+
 // start sets up a graph, given how to list it and reverse it; with an original it is the transpose of that.
 func (g *generated) start(self, original Graph, list func() (*Stored, error), reverse func() (Graph, error)) {
-	g.twin, g.listed = sync.OnceValues(reverse), sync.OnceValues(list)
-	g.count = sync.OnceValues(func() (total int64, err error) {
+	g.twin, g.listed = remembered(reverse), remembered(list)
+	g.count = remembered(func() (total int64, err error) {
 		degrees, err := self.Degrees()
 		if err != nil {
 			return 0, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"runtime"
-	"sync"
 
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
@@ -68,7 +67,7 @@ func NewRadius(index *spatial.Index, wide bool) *Radius {
 func NewDeviceRadius(index *cellindex.Index, wide bool) *Radius {
 	g := &Radius{form: Form{Layout: InCells, Wide: wide, Periodic: index.Shifts != nil, Dimensions: index.Dimensions}, onDevice: index}
 	g.NumSrc, g.NumDst = index.NumSrc, index.NumDst
-	g.onHost = sync.OnceValues(func() (*spatial.Index, error) { return index.OnHost(context.Background()) })
+	g.onHost = remembered(func() (*spatial.Index, error) { return index.OnHost(context.Background()) })
 	return g.started(nil)
 }
 

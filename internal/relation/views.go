@@ -49,7 +49,7 @@ func (g *Stored) Degrees() (*rt.Buffer, error) {
 	if g.streamed() {
 		return g.streamedDegrees(), nil
 	}
-	return g.tabulate(g.NumDst, func(degree []int64, e Edge) { degree[e.Dst]++ })
+	return table(g.NumDst, func(row int64) int64 { return g.at(g.Offsets, row+1) - g.at(g.Offsets, row) })
 }
 
 // OutDegree returns the number of edges out of each source, as int64.
@@ -78,19 +78,11 @@ func (g *Stored) CSR() (rowPtr, colIdx *rt.Buffer, err error) {
 	if g.streamed() {
 		return g.widened(g.Offsets), g.widened(g.Sources), nil
 	}
-	if rowPtr, err = g.widen(g.Offsets, g.NumDst+1); err != nil {
+	if rowPtr, err = table(g.NumDst+1, func(row int64) int64 { return g.at(g.Offsets, row) }); err != nil {
 		return nil, nil, err
 	}
-	colIdx, err = g.widen(g.Sources, g.NumEdges)
+	colIdx, err = table(g.NumEdges, func(position int64) int64 { return g.at(g.Sources, position) })
 	return rowPtr, colIdx, err
-}
-
-func (g *Stored) widen(array *rt.Buffer, n int64) (*rt.Buffer, error) {
-	b, wide, err := rt.Make[int64](n)
-	for i := range wide {
-		wide[i] = g.at(array, int64(i))
-	}
-	return b, err
 }
 
 // Transpose returns the graph with every edge reversed and the same edge order.
@@ -113,14 +105,18 @@ func (g *Stored) reverse() (*Stored, error) {
 		return g.streamedTranspose(), nil
 	}
 	reversed := newStored(g.NumDst, g.NumSrc, g.NumEdges)
-	if reversed.Wide {
-		return reversed, reverseRows[int64](g, reversed)
+	switch {
+	case reversed.Wide:
+		return reversed, reverseRows[int64, int64](g, reversed)
+	case g.Wide:
+		return reversed, reverseRows[int64, int32](g, reversed)
 	}
-	return reversed, reverseRows[int32](g, reversed)
+	return reversed, reverseRows[int32, int32](g, reversed)
 }
 
-func reverseRows[T int32 | int64](g, reversed *Stored) error {
-	srcData, src, err := rt.Make[T](g.NumEdges)
+// reverseRows needs an S that holds the sources of g, and the T of the reversed graph's arrays.
+func reverseRows[S, T int32 | int64](g, reversed *Stored) error {
+	srcData, src, err := rt.Make[S](g.NumEdges)
 	if err != nil {
 		return err
 	}
@@ -130,7 +126,7 @@ func reverseRows[T int32 | int64](g, reversed *Stored) error {
 		return err
 	}
 	defer dstData.Free()
-	visit := func(e Edge) { src[e.ID], dst[e.ID] = T(e.Src), T(e.Dst) }
+	visit := func(e Edge) { src[e.ID], dst[e.ID] = S(e.Src), T(e.Dst) }
 	for row := range g.NumDst {
 		g.Row(row, visit)
 	}
