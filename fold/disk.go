@@ -20,7 +20,7 @@ import (
 	"github.com/graphfold/graphfold/internal/rt"
 )
 
-// A Budget, in Options, keeps work inside so much memory, and the rest on disk.
+// A Budget, in Options, keeps work inside Bytes of memory, and the rest in the folder Dir. Make one with NewBudget, and do not copy it.
 type Budget = driver.Budget
 
 // NewBudget returns a budget of so many bytes. What does not fit goes to nameless files in spillDir, or for "" in $TMPDIR or /var/tmp.

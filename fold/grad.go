@@ -44,6 +44,7 @@ func Checkpoint(setting string) GradOption { return func(o *gradOptions) { o.che
 //
 // Across ranks it is the gradient of the sum of their outputs, for each rank's own inputs; AllSum adds up those of
 // a parameter. An output counts only once if it is made of AllSums, of no part's rows otherwise, and is the same on every rank.
+// A rank's own loss can meet that rule by chance, so if one reads an AllSum, take the gradient of its AllSum.
 func Grad(output *Tensor, inputs []*Tensor, options ...GradOption) ([]*Tensor, error) {
 	o := gradOptions{checkpoint: gftensor.Auto}
 	for _, option := range options {

@@ -6,9 +6,14 @@ import (
 	"github.com/graphfold/graphfold/internal/driver"
 )
 
-// An Execution describes the run that gave a tensor its value: the Backend
-// ("cpu-llvm", "cuda-triton", "emulated" or "reference"), CacheHit, CompileTime, RunTime, the number of
-// Kernels, and the PeakBytes of results and temporaries.
+// An Execution describes the run that gave a tensor its value.
+//
+//	Backend                        string         "cpu-llvm", "cuda-triton", "emulated" or "reference"
+//	CacheHit                       bool           the code was compiled before, by this process or another
+//	CompileTime, RunTime           time.Duration
+//	Kernels                        int            the count of those in the program
+//	PeakBytes                      int64          the most that results and temporaries took at once
+//	Pages, ReadBytes, WrittenBytes int64          the work on disk of a run within a Budget
 type Execution = driver.Execution
 
 // CacheInfo counts the Hits and Misses of the kernel cache.

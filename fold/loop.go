@@ -27,24 +27,26 @@ func Repeat(ctx context.Context, initial []*Tensor, iterations int, step Step) (
 }
 
 // A LoopOption changes what While does.
-type LoopOption func(*expr.CompoundKind)
+type LoopOption func(*loopOptions)
+
+type loopOptions struct{ kind expr.CompoundKind }
 
 // StopAtLimit ends a loop at its limit without an error.
-func StopAtLimit() LoopOption { return func(kind *expr.CompoundKind) { *kind = expr.WhileOrLimit } }
+func StopAtLimit() LoopOption { return func(o *loopOptions) { o.kind = expr.WhileOrLimit } }
 
 // While is Repeat for as long as a condition holds, which is tested before each
 // step. If it still holds after maxIterations steps, computing the result is an ErrRuntime.
 func While(ctx context.Context, initial []*Tensor, condition Condition, step Step, maxIterations int, options ...LoopOption) ([]*Tensor, error) {
-	kind := expr.While
+	o := loopOptions{expr.While}
 	for _, option := range options {
-		option(&kind)
+		option(&o)
 	}
 	if maxIterations < 0 {
 		return nil, placed(fault.Value("max_iterations is %d; it cannot be negative", maxIterations))
 	} else if condition == nil {
 		return nil, placed(fault.Type("the loop has no condition"))
 	}
-	return loop(ctx, kind, initial, maxIterations, step, condition)
+	return loop(ctx, o.kind, initial, maxIterations, step, condition)
 }
 
 func loop(ctx context.Context, kind expr.CompoundKind, initial []*Tensor, limit int, step Step, condition Condition) ([]*Tensor, error) {

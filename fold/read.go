@@ -12,12 +12,19 @@ import (
 	"github.com/graphfold/graphfold/internal/rt"
 )
 
-// Options steer how programs run: the Backend, the number of Threads, the Device,
-// TF32, the CPU to compile for, and where to dump and explain programs. A zero field takes
-// its default from GF_BACKEND, GF_THREADS, GF_DEVICE, GF_TF32 or GF_CPU.
+// Options steer how programs run. A field that is zero takes its default from the variable beside it.
+//
+//	Backend string     "auto", "native" or "reference"; GF_BACKEND
+//	Threads int        the most that a kernel uses; GF_THREADS, or else GOMAXPROCS
+//	CPU     string     LLVM's name for the processor to compile for; GF_CPU, or else the host
+//	Device  string     "cpu", "cuda" or "emulated", for work that is not placed elsewhere; GF_DEVICE
+//	TF32    bool       lets float32 matrix products on a GPU round their operands to 10 bits; GF_TF32
+//	Budget  *Budget    keeps the work inside so much memory
+//	DumpDir string     gets each compiled program at each stage
+//	Explain io.Writer  gets the explanation of each compiled program
 type Options = driver.Options
 
-// WithOptions returns a context under which values are computed with the given options.
+// WithOptions returns a context under which values are computed with the given options, which replace all earlier ones.
 func WithOptions(ctx context.Context, o Options) context.Context { return driver.WithOptions(ctx, o) }
 
 // Realize computes several tensors in one program. Inside a function that a loop or Jit records, it waits for the end of that.

@@ -26,7 +26,10 @@ func (t *Tensor) Nonzero(ctx context.Context) *Tensor {
 		return wrap(nil, err)
 	}
 	shape := t.Shape()
-	positions := make([]int64, len(found)*len(shape))
+	positions, err := rt.MakeSlice[int64](int64(len(found) * len(shape)))
+	if err != nil {
+		return wrap(nil, err)
+	}
 	for i, rest := range found {
 		for axis, size := range slices.Backward(shape) {
 			positions[i*len(shape)+axis], rest = rest%int64(size), rest/int64(size)
@@ -40,12 +43,25 @@ func (t *Tensor) nonzero(ctx context.Context, name string) (found []int64, err e
 		return nil, err
 	}
 	flags, err := Values[bool](ctx, t.AsType(Bool))
+	if err != nil {
+		return nil, err
+	}
+	var count int64
+	for _, set := range flags {
+		if set {
+			count++
+		}
+	}
+	if found, err = rt.MakeSlice[int64](count); err != nil {
+		return nil, err
+	}
+	found = found[:0]
 	for i, set := range flags {
 		if set {
 			found = append(found, int64(i))
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // Mask is NumPy's t[mask]: the parts of t where a bool tensor, with the shape of

@@ -95,6 +95,22 @@ func TestStateDict(t *testing.T) {
 	}
 }
 
+func TestAnEmbeddedStructKeepsItsParameters(t *testing.T) {
+	type head struct{ Out, hidden *nn.LayerNorm }
+	outer := struct {
+		*model
+		head
+	}{newModel(1), head{nn.NewLayerNorm(1), nn.NewLayerNorm(1)}}
+	named := nn.NamedParameters(outer)
+	if len(named) != 8 || named["head.out.bias"] != outer.Out.Bias || named["model.net.layers.0.bias"] != outer.Net.Layers[0].Bias {
+		t.Errorf("got %q", slices.Sorted(maps.Keys(named)))
+	}
+	outer.Net.Activation = nil
+	if err := outer.Net.Forward(ones(4)).Err(); !errors.Is(err, fold.ErrType) {
+		t.Errorf("an MLP with no activation gave %v", err)
+	}
+}
+
 func TestJitNoticesAReadUnderAnotherContext(t *testing.T) {
 	jitted := fold.Jit(func(_ context.Context, args []tensor) ([]tensor, error) {
 		doubled := args[0].Mul(2)

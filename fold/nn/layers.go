@@ -86,6 +86,8 @@ func NewMLP(random *fold.Stream, sizes ...int) *MLP {
 func (m *MLP) Forward(x *fold.Tensor) *fold.Tensor {
 	if len(m.Layers) == 0 {
 		return fold.Failed(fault.Value("an MLP needs at least two sizes"))
+	} else if len(m.Layers) > 1 && m.Activation == nil {
+		return fold.Failed(fault.Type("the MLP has no Activation"))
 	}
 	for i, layer := range m.Layers {
 		if i > 0 {

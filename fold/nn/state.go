@@ -12,24 +12,26 @@ import (
 	"github.com/graphfold/graphfold/internal/fault"
 )
 
-// Named returns the parameters of a model by dotted name, such as
+// NamedParameters returns the parameters of a model by dotted name, such as
 // "layers.0.weight": exported fields in lower case, positions in slices, and keys of maps.
-func Named(model any) map[string]*fold.Tensor {
+func NamedParameters(model any) map[string]*fold.Tensor {
 	named := map[string]*fold.Tensor{}
-	var visit func(v reflect.Value, path []string, above []any)
-	visit = func(v reflect.Value, path []string, above []any) {
+	var visit func(v reflect.Value, path []string, above []reflect.Value)
+	visit = func(v reflect.Value, path []string, above []reflect.Value) {
 		switch v.Kind() {
 		case reflect.Pointer:
-			if t, ok := v.Interface().(*fold.Tensor); ok && t.IsParameter() {
-				named[strings.Join(path, ".")] = t
-			} else if !ok && !slices.Contains(above, v.Interface()) {
-				visit(v.Elem(), path, append(above, v.Interface()))
+			if v.Type() != reflect.TypeFor[*fold.Tensor]() {
+				if !slices.ContainsFunc(above, v.Equal) {
+					visit(v.Elem(), path, append(above, v))
+				}
+			} else if v.CanInterface() && v.Interface().(*fold.Tensor).IsParameter() {
+				named[strings.Join(path, ".")] = v.Interface().(*fold.Tensor)
 			}
 		case reflect.Interface:
 			visit(v.Elem(), path, above)
 		case reflect.Struct:
 			for field, value := range v.Fields() {
-				if field.IsExported() {
+				if field.IsExported() || field.Anonymous { // An embedded struct has exported fields even if its type is private.
 					visit(value, append(path, strings.ToLower(field.Name)), above)
 				}
 			}
@@ -45,7 +47,7 @@ func Named(model any) map[string]*fold.Tensor {
 
 // Parameters returns the parameters of a model, sorted by name and each once.
 func Parameters(model any) (parameters []*fold.Tensor) {
-	named := Named(model)
+	named := NamedParameters(model)
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		if !slices.Contains(parameters, named[name]) {
 			parameters = append(parameters, named[name])
@@ -56,7 +58,7 @@ func Parameters(model any) (parameters []*fold.Tensor) {
 
 // StateDict returns the present values of a model's parameters, which later steps do not change.
 func StateDict(model any) map[string]*fold.Tensor {
-	state := Named(model)
+	state := NamedParameters(model)
 	for name, parameter := range state {
 		state[name] = parameter.Detach()
 	}
@@ -66,7 +68,7 @@ func StateDict(model any) map[string]*fold.Tensor {
 // LoadStateDict gives each parameter the value of its name, converted to its
 // dtype. If strict, the names must be the same on both sides. On an error nothing changes.
 func LoadStateDict(ctx context.Context, model any, state map[string]*fold.Tensor, strict bool) error {
-	named := Named(model)
+	named := NamedParameters(model)
 	if missing, unexpected := onlyIn(named, state), onlyIn(state, named); strict && len(missing)+len(unexpected) > 0 {
 		return fault.Value("the state does not match the model: it lacks %q, and has the unexpected %q", missing, unexpected)
 	}
