@@ -16,8 +16,8 @@ import (
 	"github.com/graphfold/graphfold/internal/rt"
 )
 
-// CompiledBackend is the Backend of an Execution that ran compiled code on the CPU.
-const CompiledBackend = "cpu-llvm"
+// compiledBackend is the Backend of an Execution that ran compiled code on the CPU.
+const compiledBackend = "cpu-llvm"
 
 var deviceBackends = map[string]string{compile.CUDA: "cuda-triton", compile.Emulated: "emulated"}
 
@@ -29,7 +29,7 @@ type Execution struct {
 	CacheHit    bool
 	CompileTime time.Duration
 	RunTime     time.Duration
-	// Kernels counts the kernels launched.
+	// Kernels counts those of the program; a loop may launch each many times.
 	Kernels int
 	// PeakBytes is the most memory that results and temporaries took at once.
 	PeakBytes int64
@@ -194,13 +194,13 @@ func (s scope) runCompiled(ctx context.Context, run *Run, arguments []rt.Value) 
 	start = time.Now()
 	outcome, err := code.RunWithin(ctx, arguments, s.Threads, run.budget)
 	run.Pages, run.ReadBytes, run.WrittenBytes = outcome.Pages, outcome.ReadBytes, outcome.WrittenBytes
-	run.Backend, run.CacheHit, run.RunTime = CompiledBackend, hit, time.Since(start)
+	run.Backend, run.CacheHit, run.RunTime = compiledBackend, hit, time.Since(start)
 	run.Kernels, run.PeakBytes = code.Kernels(), outcome.PeakBytes
 	if code.Device != nil && err == nil {
 		run.Backend, err = deviceBackends[code.Device.Capabilities().Device], run.mark()
 	}
 	if failure, ok := errors.AsType[*rt.ServiceError](err); ok {
-		err = placedAt(run.program.Place(failure.Place), failure.Err)
+		err = placedAt(run.program.Places()[failure.Place], failure.Err)
 	}
 	return outcome.Results, err
 }

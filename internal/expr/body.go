@@ -199,15 +199,15 @@ func Nested(steps []Step) []Step {
 	return all
 }
 
-// An EnclosureObserver is an Observer of a call that wants to know what the call became a part of.
-type EnclosureObserver interface {
+// An enclosureObserver is an Observer of a call that wants to know what the call became a part of.
+type enclosureObserver interface {
 	Enclosed(call *Call, result *Node)
 }
 
 func tellObservers(steps []Step, result *Node) {
 	for _, step := range Nested(steps) {
 		if step.Call != nil && step.Ends() {
-			if observer, ok := step.Call.Observer.(EnclosureObserver); ok {
+			if observer, ok := step.Call.Observer.(enclosureObserver); ok {
 				observer.Enclosed(step.Call, result)
 			}
 		}

@@ -30,12 +30,13 @@ func (c copier) node(n *Node, def *Def) *Node {
 }
 
 // dependents copies those of some steps that depend on a node with a stand-in.
-func (c copier) dependents(steps []Step) {
+func (c copier) dependents(steps []Step) (copies []Step) {
 	for i, step := range steps {
 		if step.Begins() && slices.ContainsFunc(step.Args, func(arg *Node) bool { return c[arg] != nil }) {
-			c.steps(steps[i:][:max(len(step.Siblings()), 1)])
+			copies = append(copies, c.steps(steps[i:][:max(len(step.Siblings()), 1)])...)
 		}
 	}
+	return copies
 }
 
 // steps copies steps in order. Those of a gradient that are not among them stay as they are.

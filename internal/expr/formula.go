@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"cmp"
 	"slices"
 	"sync/atomic"
 
@@ -16,11 +15,6 @@ type Formula struct {
 	// views are other nodes that had the data of an input, with the position of that.
 	views map[*Node]int
 	steps []Step
-}
-
-func (n *Node) definition() *Def {
-	state := n.State()
-	return cmp.Or(state.Def, state.History)
 }
 
 // NewFormula needs inputs that have values, and outputs that have none yet.
@@ -43,11 +37,7 @@ func NewFormula(inputs, outputs []*Node) (*Formula, error) {
 			f.views[c.node(n, nil)] = at
 		}
 	}
-	for i, step := range steps {
-		if step.Begins() && slices.ContainsFunc(step.Args, func(arg *Node) bool { return c[arg] != nil }) {
-			f.steps = append(f.steps, c.steps(steps[i:][:max(len(step.Siblings()), 1)])...)
-		}
-	}
+	f.steps = c.dependents(steps)
 	f.outputs = substituted(outputs, c)
 	return f, nil
 }

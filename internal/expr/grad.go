@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -27,8 +26,8 @@ type Grad struct {
 	Results []*Node
 }
 
-// A GradObserver is an Observer of a call that wants to know of its gradients.
-type GradObserver interface {
+// A gradObserver is an Observer of a call that wants to know of its gradients.
+type gradObserver interface {
 	Differentiated(call *Call, gradient *Node)
 }
 
@@ -146,8 +145,8 @@ func history(outputs, inputs []*Node) ([]Step, map[*Node]bool) {
 		active[input], oldest = true, min(oldest, input.serial)
 	}
 	steps := collect(outputs, func(n *Node) *Def {
-		if state := n.State(); n.tracked && !n.leaf && n.serial > oldest {
-			return cmp.Or(state.Def, state.History)
+		if n.tracked && !n.leaf && n.serial > oldest {
+			return n.definition()
 		}
 		return nil
 	})
@@ -244,7 +243,7 @@ func (sums cotangentSums) pullBack(piece []Step, active, wanted map[*Node]bool, 
 	}
 	for _, step := range piece {
 		if step.Call != nil && step.Ends() {
-			if observer, ok := step.Call.Observer.(GradObserver); ok {
+			if observer, ok := step.Call.Observer.(gradObserver); ok {
 				observer.Differentiated(step.Call, g.Results[0])
 			}
 		}

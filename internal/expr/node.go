@@ -137,6 +137,12 @@ func FromBuffer(t Type, data *rt.Buffer) *Node { return newNode(t, nil, holding(
 // State returns the node's present state.
 func (n *Node) State() *State { return n.state.Load() }
 
+// definition returns the Def of a pending node, or the History of one that has its value.
+func (n *Node) definition() *Def {
+	state := n.State()
+	return cmp.Or(state.Def, state.History)
+}
+
 // Value returns the data of a node that has it, for a service.
 func (n *Node) Value() rt.Value { return rt.Value{Buffer: n.State().Data, Width: n.DType.Bytes()} }
 

@@ -91,12 +91,10 @@ func resolveAxis(axis int64, shape Shape, extra int64) (int64, error) {
 
 // resolveAxes returns the axes in ascending order; none means all.
 func resolveAxes(axes []int64, shape Shape) ([]int64, error) {
-	var resolved []int64
 	if len(axes) == 0 {
-		for axis := range shape {
-			resolved = append(resolved, int64(axis))
-		}
+		return upTo(len(shape)), nil
 	}
+	var resolved []int64
 	for _, axis := range axes {
 		at, err := resolveAxis(axis, shape, 0)
 		if err != nil {

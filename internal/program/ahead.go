@@ -46,6 +46,3 @@ func Ahead(b *expr.Body, graphs, results []*expr.Node) (*Program, []Argument, er
 	}
 	return a.Program, rest, a.err
 }
-
-// Places returns the site of each request.
-func (p *Program) Places() []*expr.Site { return p.places }

@@ -6,6 +6,7 @@ import (
 	"github.com/graphfold/graphfold/internal/relation"
 )
 
+// call adds an apply. Whatever it reads of a call on a stored graph must also be in description.call, or in isLone.
 func (a *abstractor) call(c *expr.Call) {
 	site, graph := c.Results[0].Site(), a.graphOf(c)
 	op := &apply{name: c.Name, id: c.ID, schedule: c.Schedule, counts: [5]int{len(c.Src), len(c.Dst), len(c.Edge), len(c.Params)}}

@@ -26,13 +26,11 @@ func (p *Program) EmitLabelled(ctx *mlir.Context, labels map[uint64]string) (*ml
 	module := ctx.NewModule()
 	e := emitter{Program: p, ctx: ctx, values: make([]mlir.Value, len(p.types)), labels: labels}
 	b := std.On(module.Builder())
-	block := b.Func("main", e.argumentTypes(&p.main), e.typesOf(p.main.results), nil)
+	block := b.Func("main", e.typesOf(p.main.args), e.typesOf(p.main.results), nil)
 	e.function = block.Parent()
 	e.body(b.In(block), &p.main, "func.return")
 	return module, nil
 }
-
-func (e *emitter) argumentTypes(b *body) []mlir.Type { return e.typesOf(b.args) }
 
 func (e *emitter) typeOf(t gftensor.Type) mlir.Type {
 	switch {
@@ -109,7 +107,7 @@ func (e *emitter) inline(b std.Builder, code *body, args []mlir.Value) []mlir.Va
 }
 
 func (e *emitter) region(b std.Builder, region mlir.Region, code *body) {
-	e.body(b.In(region.AddBlock(e.argumentTypes(code)...)), code, gf.Yield.Name)
+	e.body(b.In(region.AddBlock(e.typesOf(code.args)...)), code, gf.Yield.Name)
 }
 
 func (e *emitter) apply(b std.Builder, a *apply, operands []mlir.Value, results []mlir.Type) []mlir.Value {

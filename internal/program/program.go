@@ -89,8 +89,8 @@ type Program struct {
 	distributed bool
 }
 
-// Place returns the site of a request.
-func (p *Program) Place(number int) *expr.Site { return p.places[number] }
+// Places returns the site of each request, by its number.
+func (p *Program) Places() []*expr.Site { return p.places }
 
 // Name returns the name of the first kernel that the program calls, or "tensor".
 func (p *Program) Name() string { return cmp.Or(p.main.firstKernel(), "tensor") }

@@ -5,13 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
+
+	"golang.org/x/term"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/internal/driver"
 	"github.com/graphfold/graphfold/internal/expr"
 	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/progress"
 )
 
 // An Outcome is the winner, and for explain() how it was found.
@@ -89,6 +93,14 @@ func Call(ctx context.Context, call *expr.Call, candidates []gfkernel.Forced) (O
 	return Outcome{r.best, how}, nil
 }
 
+// showProgress starts a bar, if standard error is a terminal.
+func (r *race) showProgress(ctx context.Context, steps int) *progress.Task {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		ctx = progress.Show(ctx, os.Stderr)
+	}
+	return progress.StartSteps(ctx, "tuning "+r.call.Name, int64(steps))
+}
+
 // resolve returns the whole schedule that a candidate leads to, or an ErrSchedule.
 func (r *race) resolve(ctx context.Context, candidate gfkernel.Forced) (gfkernel.Schedule, error) {
 	run, err := driver.RunOf(ctx, r.call.Rescheduled(candidate)[0])
@@ -105,24 +117,24 @@ func (r *race) among(ctx context.Context, candidates []gfkernel.Forced) error {
 			return err
 		}
 	}
-	bar := newProgress(r.call.Name, len(candidates))
-	defer bar.close()
+	bar := r.showProgress(ctx, len(candidates))
+	defer bar.Done()
 	for _, candidate := range candidates {
 		if err := r.enter(ctx, candidate); err != nil {
 			return err
 		}
-		bar.step()
+		bar.Add(1)
 	}
 	return nil
 }
 
 // search changes one field at a time, each from the best so far.
 func (r *race) search(ctx context.Context) error {
-	bar := newProgress(r.call.Name, 1+len(slices.Concat(moves...)))
-	defer bar.close()
+	bar := r.showProgress(ctx, 1+len(slices.Concat(moves...)))
+	defer bar.Done()
 	seen := map[gfkernel.Schedule]bool{}
 	try := func(candidate gfkernel.Forced) error {
-		defer bar.step()
+		defer bar.Add(1)
 		if candidate.Check() != nil {
 			return nil
 		}
