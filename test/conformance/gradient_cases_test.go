@@ -190,6 +190,23 @@ func TestWorkedSecondDerivatives(t *testing.T) {
 	}, values{.5, .25})
 }
 
+// The score of the first edge has an infinite slope.
+func TestAStateThatIsOnlyComparedHasNoGradient(t *testing.T) {
+	best := fold.Custom(fold.Rules{
+		Identity: identity(-1, 0),
+		Lift:     func(m []tensor) []fold.Operand { return results(m[0].Sqrt(), m[1]) },
+		Combine: func(l, r []tensor) []fold.Operand {
+			better := r[0].Greater(l[0])
+			return results(fold.Where(better, r[0], l[0]), fold.Where(better, r[1], l[1]))
+		},
+		Finalize: func(s []tensor) []fold.Operand { return results(s[1]) },
+	})
+	onBothBackends(t, "value of the best", func() []tensor {
+		v := tracked(vector(0, 4, 1), vector(5, 6, 7))
+		return withGradients(reduceEdges(intoRows(1, 0, 0, 0), best, v...).Add(v[0].Sum()), v...)
+	}, values{11}, values{1, 1, 1}, values{0, 1, 0})
+}
+
 // Work on one node alone is hoisted out of the edges, and must still count only where there is an edge.
 func TestUnusedNodesContributeNothing(t *testing.T) {
 	inf := math.Inf(1)

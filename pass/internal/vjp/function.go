@@ -84,6 +84,24 @@ func (d *deriver) mapOp(b gftensor.Builder, t *tape, op mlir.Operation) {
 	t.addAll(b, slices.Concat(fields, params), backward.Results())
 }
 
+// carried returns the positions in a scan's state that carry a cotangent at some edge.
+// Leaving the others out saves their work, and keeps a zero from meeting an infinite slope.
+func (t *tape) carried(scan mlir.Operation) []int {
+	step := scan.Region(0)
+	state, flowing := step.First().Arguments()[:len(gf.Scan.Group(scan, "initial"))], edit.Where(scan.Results(), t.flowsFrom)
+	for known := -1; len(flowing) > known; {
+		known = len(flowing)
+		inner := newTape(edit.Body(step.First()), state, edit.Pick(edit.Yielded(step), flowing), true)
+		for i, arg := range state {
+			if inner.needed[arg] && inner.active[arg] && !slices.Contains(flowing, i) {
+				flowing = append(flowing, i)
+			}
+		}
+	}
+	slices.Sort(flowing)
+	return slices.DeleteFunc(flowing, func(i int) bool { return i >= len(state) })
+}
+
 // scan gives the gradient of a scan as two more: one that stores the state
 // before each edge, and one that carries the state's cotangent back.
 func (d *deriver) scan(b gftensor.Builder, t *tape, op mlir.Operation) {
@@ -99,14 +117,14 @@ func (d *deriver) scan(b gftensor.Builder, t *tape, op mlir.Operation) {
 
 	s = sketch.New(b.Builder)
 	state = s.Args(sketch.Edges, prefixes.Results()[n:])
-	results, floats := step(s, state), edit.Where(initial, isFloat)
+	results, carried := step(s, state), t.carried(op)
 	varying := slices.Concat(t.varying(s), state)
 	seeds := slices.Concat(make([]mlir.Value, n), t.seeds(s, sketch.Edges, op.Results()[n:]))
-	for _, i := range floats {
+	for _, i := range carried {
 		seeds[i] = s.Arg(sketch.Initial, t.orZeros(b, op.Result(i)))
 	}
 	p := pull(s, varying, results, seeds)
-	next := edit.Map(floats, func(i int) mlir.Value { return p.orZeros(s.Builder, state[i]) })
+	next := edit.Map(carried, func(i int) mlir.Value { return p.orZeros(s.Builder, state[i]) })
 	for _, arg := range state {
 		delete(p.cotangents, arg)
 	}
@@ -122,7 +140,7 @@ func (d *deriver) scan(b gftensor.Builder, t *tape, op mlir.Operation) {
 	describe(backward, op, "carries the cotangent of the state back through each row")
 	cotangents := backward.Results()
 	for i, param := range params {
-		cotangents[len(floats)+i] = b.SumTo(cotangents[len(floats)+i], gftensor.TypeOf(param).Shape)
+		cotangents[len(carried)+i] = b.SumTo(cotangents[len(carried)+i], gftensor.TypeOf(param).Shape)
 	}
-	t.addAll(b, slices.Concat(edit.Pick(initial, floats), params, edges), cotangents)
+	t.addAll(b, slices.Concat(edit.Pick(initial, carried), params, edges), cotangents)
 }
