@@ -112,6 +112,12 @@ func TestOtherFoldsOverSharedSources(t *testing.T) {
 		"max of a cosine": pairwise(g, fold.Float32, 1, wide, wide, nil, fold.Max(0), func(q, k, _ tensor) []tensor {
 			return []tensor{dot(q.Div(q.Norm()), k.Div(k.Norm()))}
 		}),
+		"a row's repeated factor": pairwise(g, fold.Float32, 1, nil, wide, wide, fold.Sum(), func(q, k, v tensor) []tensor {
+			return []tensor{v.Mul(q.Tanh().BroadcastTo(9)), fold.Where(q.Greater(0).BroadcastTo(9), k, 0)}
+		}),
+		"a row's repeated mask in a dot": pairwise(g, fold.Float32, 1, wide, wide, wide, fold.Sum(), func(q, k, v tensor) []tensor {
+			return []tensor{v.Mul(dot(fold.Where(q.Sum().Greater(0).BroadcastTo(9), k, 0), q))}
+		}),
 		"masked NaN weights": pairwise(g, fold.Float32, 0, nil, nil, wide, fold.Sum(), func(q, k, v tensor) []tensor {
 			return []tensor{fold.Where(q.Greater(k), v.Mul(q.Sub(k).Log()), 0)}
 		}),
@@ -119,7 +125,7 @@ func TestOtherFoldsOverSharedSources(t *testing.T) {
 			return []tensor{v.Div(dot(q, k).Abs().Add(1)).Neg().Add(fold.Where(dot(q, k).Greater(0), k, 0))}
 		}),
 	} {
-		if exhaustive || name == "max of a dot" || name == "decay" || name == "N bodies" {
+		if exhaustive || name == "max of a dot" || name == "decay" || name == "N bodies" || strings.HasPrefix(name, "a row's") {
 			parallel(t, func(t *testing.T) { s.check(t, native) }, "%s", name)
 		}
 	}

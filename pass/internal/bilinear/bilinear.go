@@ -132,14 +132,19 @@ func isWide(v mlir.Value) bool {
 	return gftensor.Floats.Has(t.DType) && len(t.Shape) > 0 && t.Shape[len(t.Shape)-1] > gfkernel.SerialTerms && t.Shape.Elements() > 0
 }
 
-// narrow returns a value that is the same along the last axis, without that axis's repeats; or nil.
-func narrow(v mlir.Value) mlir.Value {
+// narrow returns a value that is the same along the last axis, or nil. It drops that axis's repeats
+// only if the fold makes them, since a fold is given just the values that its own ops read.
+func (f *Fold) narrow(v mlir.Value) mlir.Value {
 	if shape := gftensor.TypeOf(v).Shape; len(shape) == 0 || shape[len(shape)-1] == 1 {
 		return v
-	} else if v.DefiningOp().Is("gf_tensor.broadcast") {
-		return narrow(v.DefiningOp().Operand(0))
+	} else if !v.DefiningOp().Is("gf_tensor.broadcast") {
+		return mlir.Value{}
 	}
-	return mlir.Value{}
+	input := f.narrow(v.DefiningOp().Operand(0))
+	if input.IsNil() || v.Block() == f.Item || v.Block() == f.Combine {
+		return input
+	}
+	return v
 }
 
 func isZero(v mlir.Value) bool {
@@ -154,14 +159,14 @@ func (f *Fold) peel(v mlir.Value) (mlir.Value, Factor, bool) {
 	switch op, x := gftensor.OpOf(v.DefiningOp()), v.DefiningOp().Operands(); {
 	case op == gftensor.Neg:
 		return f.plain(x[0]), Factor{Op: op}, true
-	case (op == gftensor.Mul || op == gftensor.Div) && !narrow(x[1]).IsNil():
-		return f.plain(x[0]), Factor{Op: op, Narrow: narrow(x[1])}, true
-	case op == gftensor.Mul && !narrow(x[0]).IsNil():
-		return f.plain(x[1]), Factor{Op: op, Narrow: narrow(x[0])}, true
-	case op == gftensor.Where && !narrow(x[0]).IsNil() && isZero(x[1]):
-		return f.plain(x[2]), Factor{op, narrow(x[0]), false}, true
-	case op == gftensor.Where && !narrow(x[0]).IsNil() && isZero(x[2]):
-		return f.plain(x[1]), Factor{op, narrow(x[0]), true}, true
+	case (op == gftensor.Mul || op == gftensor.Div) && !f.narrow(x[1]).IsNil():
+		return f.plain(x[0]), Factor{Op: op, Narrow: f.narrow(x[1])}, true
+	case op == gftensor.Mul && !f.narrow(x[0]).IsNil():
+		return f.plain(x[1]), Factor{Op: op, Narrow: f.narrow(x[0])}, true
+	case op == gftensor.Where && !f.narrow(x[0]).IsNil() && isZero(x[1]):
+		return f.plain(x[2]), Factor{op, f.narrow(x[0]), false}, true
+	case op == gftensor.Where && !f.narrow(x[0]).IsNil() && isZero(x[2]):
+		return f.plain(x[1]), Factor{op, f.narrow(x[0]), true}, true
 	}
 	return v, Factor{}, false
 }

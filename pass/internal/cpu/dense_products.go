@@ -98,11 +98,19 @@ func (d *dense) multiplyDots(b std.Builder) {
 	}
 }
 
+// firstColumn cuts a tensor's last axis, if it has one, to one element.
+func firstColumn(t tensor) tensor {
+	if len(t.Shape) == 0 || t.Shape[len(t.Shape)-1] == 1 {
+		return t
+	}
+	return tensor{heads(t.Type), &view{t, func(p *piece) *piece { return newPiece(p.b, t.Shape, p.axes) }}}
+}
+
 // scaled applies some factors to a narrow tensor.
 func (e *emitter) scaled(b std.Builder, t tensor, factors []bilinear.Factor) tensor {
 	zero := tensor{t.Type, &uniform{literal(b, t.DType, gftensor.Literal{})}}
 	for _, factor := range factors {
-		operands := []tensor{t, e.tensors[factor.Narrow]}
+		operands := []tensor{t, firstColumn(e.tensors[factor.Narrow])}
 		switch {
 		case factor.Op == gftensor.Neg:
 			operands = operands[:1]
