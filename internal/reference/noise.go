@@ -43,7 +43,9 @@ func (n *Noise) disturb(name string, y, a, b float64) float64 {
 		return math.NaN()
 	}
 	switch name {
-	case "neg", "abs", "relu", "maximum", "minimum", "clamp", "where", "floor", "floordiv":
+	case "relu", "maximum", "minimum", "clamp":
+		return n.eitherZero(y)
+	case "neg", "abs", "where", "floor", "floordiv":
 		return y
 	case "add", "sub", "mul", "mod", "leaky_relu":
 		if isShort(y) && isShort(a) && isShort(b) {
@@ -54,6 +56,32 @@ func (n *Noise) disturb(name string, y, a, b float64) float64 {
 		scale = max(scale, 1)
 	}
 	return n.moved(y, scale, math.Float64bits(a)+3*math.Float64bits(b)+uint64(name[0])+uint64(len(name))<<8)
+}
+
+// eitherZero gives a zero the other sign in half the runs. It is for sums and extremes, which promise none.
+func (n *Noise) eitherZero(y float64) float64 {
+	if n != nil && y == 0 && n.Size < 0 {
+		return -y
+	}
+	return y
+}
+
+// disturbProducts makes NaN of each product whose large factors overflow together, as they do in some order.
+func (n *Noise) disturbProducts(products, factors []element, index []int) {
+	if n == nil || n.Size > 0 {
+		return
+	}
+	bits, most := make([]float64, len(products)), 1024.0
+	if n.Narrow {
+		most = 128
+	}
+	for i, at := range index {
+		if size := math.Abs(factors[i].Float); size > 1 && !math.IsInf(size, 0) {
+			if bits[at] += math.Log2(size); bits[at] >= most {
+				products[at].Float = math.NaN()
+			}
+		}
+	}
 }
 
 func (n *Noise) moved(y, scale float64, key uint64) float64 {
@@ -84,9 +112,11 @@ func (t *tape) disturbSums(sums []element, again func(t *tape, of func(*value) *
 	terms := again(plain, func(x *value) *value {
 		return plain.tabulate(len(x.data), func(int) element { return element{Float: 1} })
 	})
+	ordered := again(&tape{ctx: t.ctx, fading: true}, func(x *value) *value { return plain.record(x.data, nil) })
 	for i, magnitude := range magnitudes.data {
 		if sum := sums[i].Float; !short || !isShort(magnitude.Float) {
-			sums[i].Float = t.noise.moved(sum, magnitude.Float*(1+terms.data[i].Float/termsPerError), math.Float64bits(sum)+3*math.Float64bits(magnitude.Float))
+			sums[i].Float = t.noise.moved(sum, magnitude.Float*(1+terms.data[i].Float/termsPerError), math.Float64bits(sum)+3*math.Float64bits(ordered.data[i].Float))
 		}
+		sums[i].Float = t.noise.eitherZero(sums[i].Float)
 	}
 }

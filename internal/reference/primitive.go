@@ -43,14 +43,19 @@ func (t *tape) takeRows(x *value, rows []int, width int) *value {
 func (t *tape) scatter(x *value, index []int, n int) *value {
 	data := t.alloc(n)
 	for i, at := range index {
-		data[at] = plus(data[at], x.data[i])
+		data[at] = t.plus(data[at], x.data[i])
 	}
 	t.disturbSums(data, func(t *tape, of func(*value) *value) *value { return t.scatter(of(x), index, n) })
 	return t.record(data, func(g *value, _ int) *value { return t.take(g, index) }, x)
 }
 
 // plus serves every dtype: rounding drops the field that means nothing.
-func plus(x, y element) element { return element{Float: x.Float + y.Float, Int: x.Int + y.Int} }
+func (t *tape) plus(x, y element) element {
+	if t.fading {
+		x.Float *= 0.9
+	}
+	return element{Float: x.Float + y.Float, Int: x.Int + y.Int}
+}
 
 // extreme is scatter with "maximum" or "minimum" for the sum. All elements that
 // tie for a position share its gradient equally.
@@ -62,6 +67,9 @@ func (t *tape) extreme(name string, d gftensor.DType, x *value, index []int, n i
 	best := t.tabulate(n, func(int) element { return start }).data
 	for i, at := range index {
 		best[at] = better(best[at], x.data[i], element{})
+	}
+	for i := range best {
+		best[i].Float = t.noise.eitherZero(best[i].Float)
 	}
 	return t.record(best, func(g *value, _ int) *value {
 		wins := t.tabulate(len(index), func(i int) element {
@@ -94,7 +102,7 @@ func (t *tape) matmul(x, y *value, batch, n, k, m int) *value {
 		out, matrix := data[row*m:][:t.admit(m)], y.data[row/n*k*m:]
 		for j, a := range x.data[row*k:][:k] {
 			for column, b := range matrix[j*m:][:m] {
-				out[column] = plus(out[column], element{Float: a.Float * b.Float, Int: a.Int * b.Int})
+				out[column] = t.plus(out[column], element{Float: a.Float * b.Float, Int: a.Int * b.Int})
 			}
 		}
 	}
@@ -124,7 +132,7 @@ func (t *tape) cumsum(x *value, n, inner, step int) *value {
 			at = len(data) - 1 - i
 		}
 		if data[at] = x.data[at]; i/inner%n > 0 {
-			data[at] = plus(data[at-step*inner], data[at])
+			data[at] = t.plus(data[at-step*inner], data[at])
 		}
 	}
 	t.disturbSums(data, func(t *tape, of func(*value) *value) *value { return t.cumsum(of(x), n, inner, step) })

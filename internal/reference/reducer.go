@@ -40,9 +40,11 @@ func (t *tape) builtIn(r expr.Reducer, b block, x *value, result expr.Type) *val
 		return t.scatter(x, index, n)
 	case "prod":
 		one := t.tabulate(width, func(int) element { return gftensor.Whole(1) })
-		return t.foldRows(b, []int{width}, []*value{x}, []*value{one}, func(_ int, pair []*value) []*value {
+		products := t.foldRows(b, []int{width}, []*value{x}, []*value{one}, func(_ int, pair []*value) []*value {
 			return []*value{t.pointwise("mul", d, pair...)}
 		})[0]
+		t.noise.disturbProducts(products.data, x.data, index)
+		return products
 	}
 	degrees := make([]int64, len(b.rows))
 	for _, row := range b.owner {

@@ -40,6 +40,8 @@ type tape struct {
 	order int
 	// noise is nil for the plain evaluation.
 	noise *Noise
+	// fading makes a sum depend on the order of its terms, as its rounding does.
+	fading bool
 }
 
 // An abort is the panic that ends an evaluation with an error.

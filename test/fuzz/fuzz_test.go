@@ -10,9 +10,8 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/testextent"
 )
-
-var exhaustive = os.Getenv("GF_TEST_FULL") != ""
 
 func TestMain(m *testing.M) {
 	serveIfWorker()
@@ -21,12 +20,25 @@ func TestMain(m *testing.M) {
 
 func TestRandomPrograms(t *testing.T) {
 	c := &campaign{seed: 1, programs: 30, workers: 2, mostFailures: 3, log: t.Output()}
-	if exhaustive {
+	if testextent.AtLeast(testextent.CI) {
 		c.programs = 100
 	}
 	c.run()
 	if c.summarize(); c.failed > 0 || c.agreed < c.programs*9/10 || c.unjudged*50 > c.elements {
 		t.Error("a program failed, or too much was discarded or left unjudged")
+	}
+}
+
+func TestHardPrograms(t *testing.T) {
+	var w worker
+	defer w.stop()
+	for line := range strings.Lines(string(must(os.ReadFile("testdata/hard.txt")))) {
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		if v := w.judge(must(parseProgram(line))); v.Failure != "" || v.Elements == 0 {
+			t.Errorf("%s: %+v", line, v)
+		}
 	}
 }
 

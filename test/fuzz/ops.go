@@ -66,7 +66,7 @@ var ops = []op{
 	binary("mod", numbers, "nn", 1, tensor.Mod), binary("floordiv", numbers, "nn", 1, tensor.FloorDiv),
 	binary("maximum", numbers, "nn", 2, tensor.Maximum), binary("minimum", numbers, "nn", 2, tensor.Minimum),
 	binary("leaky_relu", floats, "ff", 1, tensor.LeakyRelu),
-	// Adding 0 clears the sign of a zero, which maximum and sums do not promise, and which can turn the angle by 2 pi.
+	// Adding 0 clears the sign of a zero, which extremes and sums do not promise, and which can turn the angle by 2 pi.
 	binary("atan2", floats, "ff", 1, func(y tensor, x fold.Operand) tensor { return y.Add(0).Atan2(x.(tensor).Add(0)) }),
 	binary("less", masks, "ff", 8, tensor.Less), binary("less_equal", masks, "ff", 6, tensor.LessEqual),
 	binary("equal", masks, "ff", 3, tensor.Equal), binary("not_equal", masks, "ff", 3, tensor.NotEqual),

@@ -75,6 +75,13 @@ func (p *program) hasProducts() bool {
 
 func isFinite(x float64) bool { return math.Abs(x) < math.Inf(1) }
 
+// slopesOverflow reports whether the gradients that the second order differentiates have an element that is not finite.
+func (o *oracle) slopesOverflow() bool {
+	return slices.ContainsFunc(o.want, func(x output) bool {
+		return strings.HasPrefix(x.name, "gradient 1") && slices.ContainsFunc(x.values, func(value float64) bool { return !isFinite(value) })
+	})
+}
+
 // allows reports whether element e of output i may be got, and whether that says much.
 func (o *oracle) allows(i, e int, got float64) (allowed, judged bool) {
 	want, low, high := o.want[i].values[e], o.low[i][e], o.high[i][e]
@@ -83,6 +90,8 @@ func (o *oracle) allows(i, e int, got float64) (allowed, judged bool) {
 		return true, true
 	case !isFinite(want) && strings.HasPrefix(o.want[i].name, "gradient"):
 		// Whether 0 * inf arises depends on how a derivative is written.
+		return true, false
+	case math.IsNaN(got) && strings.HasPrefix(o.want[i].name, "gradient 2") && o.slopesOverflow():
 		return true, false
 	case math.IsNaN(want) && math.IsInf(got, 0) && o.hasProducts():
 		return true, false

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/graphfold/graphfold/internal/testextent"
 )
 
 // A plant is a miscompilation. In a file of the compiler, the expression right, after some text, becomes wrong.
@@ -73,10 +75,10 @@ func buildWith(t *testing.T, sources map[string]string) string {
 
 var failure = regexp.MustCompile(`(?s)FAIL program (\d+) of seed 1: (.*?)\n  go run ./test/fuzz -replay '(.*?)'\n`)
 
-// Without GF_TEST_PLANTS this only checks that the plants still apply, since they take minutes.
+// Below the extent huge this only checks that the plants still apply, since they take minutes.
 func TestPlantedMiscompilationsAreCaught(t *testing.T) {
 	sources := plantedSources(t)
-	if os.Getenv("GF_TEST_PLANTS") == "" {
+	if !testextent.AtLeast(testextent.Huge) {
 		return
 	}
 	fuzzer := buildWith(t, sources)
