@@ -7,21 +7,22 @@ include(cmake/PinnedLLVM.cmake)
 find_program(GO_EXECUTABLE go REQUIRED)
 
 # Each target always runs, since go build knows best what is stale.
-function(add_go_target name package mode output)
+# Further arguments go to go build.
+function(add_go_target name package output)
   add_custom_target(${name} ALL
     COMMAND "${CMAKE_COMMAND}" -E env "GF_LLVM_PREFIX=${LLVM_INSTALL_PREFIX}" CGO_ENABLED=1
       bash -c ". llvmbuild/env.sh && exec \"$@\"" bash
-      "${GO_EXECUTABLE}" build -buildmode=${mode} -o "${PROJECT_BINARY_DIR}/${output}" ./cmd/${package}
+      "${GO_EXECUTABLE}" build ${ARGN} -o "${PROJECT_BINARY_DIR}/${output}" ./cmd/${package}
     BYPRODUCTS "${PROJECT_BINARY_DIR}/${output}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMENT "Building ${output}"
     USES_TERMINAL VERBATIM)
 endfunction()
 
-add_go_target(gf gf default bin/gf)
-add_go_target(gf-opt gf-opt default bin/gf-opt)
-add_go_target(GraphfoldPlugin plugin c-shared lib/GraphfoldPlugin.so)
-add_go_target(GraphfoldRuntime libgraphfold_rt c-archive lib/libgraphfold_rt.a)
+add_go_target(gf gf bin/gf)
+add_go_target(gf-opt gf-opt bin/gf-opt)
+add_go_target(GraphfoldPlugin plugin lib/GraphfoldPlugin.so -buildmode=c-shared)
+add_go_target(GraphfoldRuntime libgraphfold_rt lib/libgraphfold_rt.a -buildmode=c-archive)
 
 install(PROGRAMS "${PROJECT_BINARY_DIR}/bin/gf" "${PROJECT_BINARY_DIR}/bin/gf-opt" TYPE BIN)
 install(PROGRAMS "${PROJECT_BINARY_DIR}/lib/GraphfoldPlugin.so" TYPE LIB)

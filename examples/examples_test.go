@@ -1,7 +1,6 @@
 package examples_test
 
 import (
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/shareddata"
 	"github.com/graphfold/graphfold/internal/testdevice"
+	"github.com/graphfold/graphfold/internal/testextent"
 	"github.com/graphfold/graphfold/python"
 )
 
@@ -60,11 +60,12 @@ func TestNetworksLearnTheGeneratedGraph(t *testing.T) {
 }
 
 func TestNetworksReachThePublishedAccuracyOnCora(t *testing.T) {
-	if os.Getenv("GF_TEST_FULL") == "" {
-		t.Skip("this takes minutes; set GF_TEST_FULL=1 to run it")
+	testextent.Slow(t, "training on Cora takes long")
+	testdevice.CPUOnly(t, "training on Cora is too much for an evaluator")
+	cora, seeds := shareddata.Path(t, "cora/cora.npz"), "2"
+	if testextent.AtLeast(testextent.Full) {
+		seeds = "10"
 	}
-	testdevice.CPUOnly(t, "twenty trainings on Cora are too much for an evaluator")
-	cora := shareddata.Path(t, "cora/cora.npz")
-	wantAccuracy(t, 80.5, "gcn.py", cora, "--seeds", "10")
-	wantAccuracy(t, 81, "gat.py", cora, "--seeds", "10")
+	wantAccuracy(t, 80.5, "gcn.py", cora, "--seeds", seeds)
+	wantAccuracy(t, 81, "gat.py", cora, "--seeds", seeds)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/graphfold/graphfold/internal/ahead"
+	"github.com/graphfold/graphfold/internal/testextent"
 )
 
 // succeeds returns what a command prints.
@@ -62,7 +63,7 @@ func TestBuiltLibraries(t *testing.T) {
 	t.Parallel()
 	w, model, cases := newWorkshop(t), contents(t, "../../examples/ship/model.py"), contents(t, "testdata/build/cases.py")
 	functions, calls := "layer sizes same", 4
-	if os.Getenv("GF_TEST_FULL") != "" {
+	if testextent.AtLeast(testextent.CI) {
 		functions, calls = functions+" loop attend ends solved near forces rows lookup deep settle", 24
 	}
 	w.build(t, "import graphfold as gf\nf, f_example = lambda x: x, {'x': gf.zeros([2])}", "model", "f") // The next replaces its files.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"math"
 	"math/cmplx"
-	"os"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/fold/solve"
 	"github.com/graphfold/graphfold/internal/testdevice"
+	"github.com/graphfold/graphfold/internal/testextent"
 )
 
 type solver func(context.Context, solve.Operator, *fold.Tensor, ...solve.Option) (*fold.Tensor, *solve.Report, error)
@@ -41,10 +41,10 @@ func onSolvers(t *testing.T, test func(session, solver)) {
 	}
 }
 
-// slowToCompile leaves the native run of a test to GF_TEST_FULL=1.
+// slowToCompile leaves the native run of a test to CI.
 func (s session) slowToCompile() {
-	if s.reported != "reference" && os.Getenv("GF_TEST_FULL") == "" {
-		s.Skip("set GF_TEST_FULL=1 to compile this")
+	if s.reported != "reference" {
+		testextent.Slow(s, "this is slow to compile")
 	}
 }
 

@@ -6,13 +6,14 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/graphfold/graphfold/internal/testextent"
 )
 
 // An outcome is all that a caller can tell of a read. Floats are bits, so that the sign of a zero counts.
@@ -114,7 +115,7 @@ func TestFastPathAgreesOnOddRows(t *testing.T) {
 		for _, at := range cells.FindAllStringIndex(d.row+" ", -1) {
 			for i, odd := range oddCells {
 				row := (d.row + " ")[:at[0]] + odd + d.row[min(at[1], len(d.row)):]
-				if count++; count%7 != 0 && os.Getenv("GF_TEST_FULL") == "" {
+				if count++; count%7 != 0 && !testextent.AtLeast(testextent.CI) {
 					continue
 				}
 				if wantSamePaths(t, d.around(row+"\n", "\n"), 500+i); t.Failed() {

@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"math"
-	"os"
 	"runtime"
 	"slices"
 	"testing"
@@ -147,23 +146,6 @@ func TestNothingIsStoredPerEdge(t *testing.T) {
 	}
 	if grown := after.TotalAlloc - before.TotalAlloc; grown > 32<<20 {
 		t.Errorf("the call took %d bytes of the Go heap", grown)
-	}
-}
-
-// The last row starts at element 2^31, which no 32-bit offset reaches.
-func TestRowsBeyondThirtyTwoBits(t *testing.T) {
-	if os.Getenv("GF_TEST_HUGE") == "" {
-		t.Skip("this takes 9 GB; set GF_TEST_HUGE=1 to run it")
-	}
-	const last, width = 1 << 24, 128
-	x := fold.Arange(last + 1).Mod(1000).Unsqueeze(1).Add(fold.Arange(width)).AsType(fold.Float32)
-	if err := x.Realize(fold.WithOptions(t.Context(), native)); err != nil {
-		t.Fatal(err)
-	}
-	want := compute(t, reference, fold.Arange(width).Add(last%1000))
-	out := must((&fold.MessagePassing{Edge: copied}).Call(fold.Inputs{Graph: must(fold.FromCSR([]int{0, 1}, []int{last})), Src: fold.Data{"x": x}}))
-	for _, row := range []tensor{out, x.Gather(fold.FromSlice([]int32{last})), x.Index(-1)} {
-		exactly.check(t, compute(t, native, row), want)
 	}
 }
 

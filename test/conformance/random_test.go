@@ -95,7 +95,7 @@ func toleranceFor(x tensor) tolerance {
 	return tolerance{1e-4, 1e-5}
 }
 
-// The first functions run at one width each, or with GF_TEST_FULL=1, as in CI, all at all widths.
+// The first functions run at one width each, or in a full run all at all widths.
 // On a device they keep to one width each.
 func TestRandomEdgeFunctions(t *testing.T) {
 	t.Parallel()

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
@@ -61,16 +62,39 @@ func reductionNamed(name string) reduction {
 	return reductions[slices.IndexFunc(reductions, func(r reduction) bool { return r.name == name })]
 }
 
-// generatedOrder returns the order of derivatives to which a run checks a family with a reducer, or 0 if it does not.
-// The everyday run has one reducer for each family, and so each reducer at least once.
-func (e extent) generatedOrder(family, reducer int) int {
-	switch {
-	case !e.exhaustive && family%len(reductions) != reducer:
-		return 0
-	case e.everySeed || family%3 == 0:
-		return 2
+// kindOf returns the column of the support matrix that a family counts toward.
+func kindOf(relations family) string {
+	for _, kind := range []struct{ word, column string }{
+		{"radius", "radius"}, {"knn", "kNN"}, {"stencil", "stencil"}, {"regular", "regular, cat"}, {"mixed", "regular, cat"}, {"dense", "ranges"},
+	} {
+		if strings.Contains(relations[0].name, kind.word) {
+			return kind.column
+		}
 	}
-	return 1
+	panic("the support matrix has no column for " + relations[0].name)
+}
+
+// familiesOf returns the numbers of the families of a kind.
+func familiesOf(kind string) (numbers []int) {
+	for i, relations := range families() {
+		if kindOf(relations) == kind {
+			numbers = append(numbers, i)
+		}
+	}
+	return numbers
+}
+
+// generatedOrder returns the order of derivatives to which a run checks a family with a reducer, or 0 if it does not.
+// The everyday run has one reducer for each family. In CI the families of each kind also share out all the reducers.
+func (e extent) generatedOrder(family, reducer int) int {
+	alike, everyday := familiesOf(kindOf(families()[family])), family%len(reductions) == reducer
+	switch {
+	case e.everySeed || family%3 == 0 && (everyday || e.exhaustive):
+		return 2
+	case everyday || e.exhaustive || e.everyKind && alike[reducer%len(alike)] == family:
+		return 1
+	}
+	return 0
 }
 
 func TestEveryRelationWithEveryReducer(t *testing.T) {

@@ -3,24 +3,24 @@ package conformance
 import (
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"testing"
 
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/testdevice"
+	"github.com/graphfold/graphfold/internal/testextent"
 )
 
 // An extent is how much a run checks.
-type extent struct{ exhaustive, everySeed bool }
+type extent struct{ everyKind, exhaustive, everySeed bool }
 
-// extentOf takes the value of GF_TEST_FULL. A device gets every seed only for "all": CI has Triton compile each kernel, and has no time for those.
-func extentOf(full, device string) extent {
-	return extent{exhaustive: full != "", everySeed: full != "" && device == "cpu" || full == "all"}
+// extentOf gives a device every seed only in a huge run, since Triton compiles its kernels afterwards.
+func extentOf(e testextent.Extent, device string) extent {
+	return extent{e >= testextent.CI, e >= testextent.Full, e >= testextent.Huge || e >= testextent.Full && device == "cpu"}
 }
 
 var (
-	thisRun               = extentOf(os.Getenv("GF_TEST_FULL"), testdevice.Name)
+	thisRun               = extentOf(testextent.Chosen, testdevice.Name)
 	exhaustive, everySeed = thisRun.exhaustive, thisRun.everySeed
 )
 

@@ -15,12 +15,14 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/graphfold/graphfold/internal/testextent"
 )
 
 var (
 	// scratch holds the command gf, and a cache of kernels that all jobs share.
 	scratch string
-	full    = os.Getenv("GF_TEST_FULL") != ""
+	full    = testextent.AtLeast(testextent.Full)
 )
 
 func TestMain(m *testing.M) {
@@ -53,12 +55,10 @@ func script(t *testing.T, name string, args ...string) []string {
 	return append([]string{filepath.Join(scratch, "gf"), "run", filepath.Join("testdata", name)}, args...)
 }
 
-// need skips a test for want of something, which the full suite must have.
+// need skips a test for want of something.
 func need(t *testing.T, what string, err error) {
 	t.Helper()
-	if err != nil && full {
-		t.Fatalf("this needs %s: %v", what, err)
-	} else if err != nil {
+	if err != nil {
 		t.Skipf("this needs %s: %v", what, err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/graphfold/graphfold/fold"
 	"github.com/graphfold/graphfold/internal/resident"
 	"github.com/graphfold/graphfold/internal/rt"
+	"github.com/graphfold/graphfold/internal/testextent"
 )
 
 // usage is what the process holds.
@@ -64,9 +65,7 @@ func TestManyCallsHoldNothing(t *testing.T) {
 }
 
 func TestManyCompilationsHoldNothing(t *testing.T) {
-	if !full && !huge {
-		t.Skip("filling the cache of 512 programs takes half a minute; set GF_TEST_FULL=1 to run it")
-	}
+	testextent.Slow(t, "filling the cache of 512 programs takes half a minute")
 	t.Setenv("GF_CACHE", "off")
 	graph := ring(4)
 	// The cache of programs is full after 512, and the much smaller objects of single kernels after 2,048.

@@ -1,5 +1,5 @@
 // Package load tries Graphfold at its limits, short of memory, under many goroutines, for long, and killed.
-// GF_TEST_FULL=1 runs the full sizes, and GF_TEST_HUGE=1 those that take minutes or gigabytes. See docs/load.md.
+// See docs/load.md.
 package load
 
 import (
@@ -12,23 +12,23 @@ import (
 	"time"
 
 	"github.com/graphfold/graphfold/fold"
+	"github.com/graphfold/graphfold/internal/testextent"
 	"github.com/graphfold/graphfold/python"
 )
 
 type tensor = *fold.Tensor
 
 var (
-	full     = os.Getenv("GF_TEST_FULL") != ""
-	huge     = os.Getenv("GF_TEST_HUGE") != ""
+	huge     = testextent.AtLeast(testextent.Huge)
 	compiled = fold.WithOptions(context.Background(), fold.Options{Backend: "native", Device: "cpu", Threads: 2})
 )
 
-// sized picks a count for everyday runs, for GF_TEST_FULL or for GF_TEST_HUGE.
-func sized(everyday, ifFull, ifHuge int) int {
+// sized picks a count for the extent of this run.
+func sized(everyday, inCI, ifHuge int) int {
 	if huge {
 		return ifHuge
-	} else if full {
-		return ifFull
+	} else if testextent.AtLeast(testextent.CI) {
+		return inCI
 	}
 	return everyday
 }

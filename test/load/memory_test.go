@@ -50,33 +50,3 @@ func TestValuesThatDoNotFitAreAnError(t *testing.T) {
 		}
 	}
 }
-
-// Each of 2^31 + 2^17 elements is read and written, forward and backward. At most two such tensors exist at once.
-func TestMoreFeatureElementsThanThirtyOneBits(t *testing.T) {
-	if !huge {
-		t.Skip("this takes 9 GB; set GF_TEST_HUGE=1 to run it")
-	}
-	const nodes, width = 1<<21 + 128, 1024
-	number, column := fold.Arange(nodes).Unsqueeze(1), fold.Arange(width)
-	pattern := func(step int) tensor {
-		return number.Add(step).Mod(nodes).Mod(31).Add(column.Mod(7)).AsType(fold.Float32)
-	}
-	x := pattern(0).AsType(fold.Float16).RequiresGrad()
-	check(x.Realize(compiled))
-	kernel, graph := &fold.MessagePassing{Edge: product}, ring(nodes)
-	exact := func(name string, got, want tensor) {
-		got = got.Detach()
-		check(got.Realize(compiled))
-		if worst := total(got.AsType(fold.Float32).Sub(want).Abs().Max()); worst != 0 {
-			t.Errorf("%s is wrong by up to %v", name, worst)
-		}
-	}
-	exact("the result", call(kernel, graph, x), pattern(0).Mul(pattern(1)))
-	// The sum of a row of the result is small, so the gradient needs no cotangent of full size.
-	summing := &fold.MessagePassing{Edge: func(src, _, _ fold.Fields) tensor {
-		return src.Get("x").AsType(fold.Float32).Mul(fold.Arange(width).Mod(5).AsType(fold.Float32)).Sum()
-	}}
-	weights := fold.Arange(nodes).Mod(13).AsType(fold.Float32)
-	slope := must(fold.Grad(call(summing, graph, x), []tensor{x}, fold.GradOutput(weights)))[0]
-	exact("the gradient", slope, number.Add(nodes-1).Mod(nodes).Mod(13).Mul(column.Mod(5)).AsType(fold.Float32))
-}

@@ -1,11 +1,12 @@
 // Command report reads the output of `go test -json`. It prints what plain `go test` would, and then
-// what was skipped and why. It exits with 1 if anything failed.
+// what was skipped and why. It exits with 1 if anything failed or, with -no-skips, was skipped.
 package main
 
 import (
 	"bufio"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"maps"
@@ -16,7 +17,9 @@ import (
 )
 
 func main() {
-	if err := report(os.Stdin, os.Stdout); err != nil {
+	noSkips := flag.Bool("no-skips", false, "fail if a test was skipped")
+	flag.Parse()
+	if err := report(os.Stdin, os.Stdout, *noSkips); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -33,7 +36,7 @@ type summary struct {
 	passed, failed int
 }
 
-func report(in io.Reader, out io.Writer) error {
+func report(in io.Reader, out io.Writer, noSkips bool) error {
 	s := summary{running: map[string]map[string]string{}, skipped: map[string][]string{}}
 	for events := json.NewDecoder(bufio.NewReader(in)); ; {
 		var e event
@@ -50,6 +53,8 @@ func report(in io.Reader, out io.Writer) error {
 		return err
 	} else if s.failed > 0 || s.passed == 0 {
 		return errors.New("the Go tests failed")
+	} else if noSkips && len(s.skipped) > 0 {
+		return errors.New("no test may be skipped in this run")
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strings"
 	"testing"
 
@@ -15,7 +14,7 @@ import (
 
 func needTriton(t *testing.T) {
 	t.Helper()
-	if _, err := tritonworker.Find(t.Context()); errors.Is(err, tritonworker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
+	if _, err := tritonworker.Find(t.Context()); errors.Is(err, tritonworker.ErrMissing) {
 		t.Skip(err)
 	}
 }

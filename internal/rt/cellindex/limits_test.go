@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/graphfold/graphfold/internal/rt/emulated"
 	"github.com/graphfold/graphfold/internal/rt/spatial"
 	"github.com/graphfold/graphfold/internal/rt/spatial/clouds"
+	"github.com/graphfold/graphfold/internal/testextent"
 )
 
 func TestAwkwardCloudsStayLinear(t *testing.T) {
@@ -59,7 +59,7 @@ func TestASmallBatchIsOneRun(t *testing.T) {
 
 func TestOnlyAFewNumbersReachTheHost(t *testing.T) {
 	n, merges := 5000, int64(5)
-	if os.Getenv("GF_TEST_FULL") != "" {
+	if testextent.AtLeast(testextent.CI) {
 		n, merges = 40000, 6 // Total takes more than one step.
 	}
 	open := cloudQuery(clouds.Draw[float32](rand.New(rand.NewPCG(1, 2)), "uniform", n, 3), 3, 0.02)

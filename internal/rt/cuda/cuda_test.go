@@ -139,7 +139,7 @@ func TestTritonsCubinsDeclareTheirParameters(t *testing.T) {
 		p := must(cuda.Open())
 		k := &rt.TileKernel{Name: "axpy", Warps: 4, TTIR: string(must(os.ReadFile("../../../internal/tritonworker/testdata/axpy.ttir")))}
 		out, err := tritonworker.Compile(t.Context(), k, p.Capabilities().Arch)
-		if errors.Is(err, tritonworker.ErrMissing) && os.Getenv("GF_TEST_FULL") == "" {
+		if errors.Is(err, tritonworker.ErrMissing) {
 			t.Skip(err)
 		}
 		k.Binary = must(out, err).Binary

@@ -3,7 +3,6 @@ package cells
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,13 +11,14 @@ import (
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
 	"github.com/graphfold/graphfold/internal/rt/cuda"
 	"github.com/graphfold/graphfold/internal/rt/cuda/cudatest"
+	"github.com/graphfold/graphfold/internal/testextent"
 	"github.com/graphfold/graphfold/internal/tritonworker"
 )
 
-var full = os.Getenv("GF_TEST_FULL") != ""
+var full = testextent.AtLeast(testextent.Full)
 
 func needTriton(t *testing.T) {
-	if _, err := tritonworker.Find(t.Context()); errors.Is(err, tritonworker.ErrMissing) && !full {
+	if _, err := tritonworker.Find(t.Context()); errors.Is(err, tritonworker.ErrMissing) {
 		t.Skip(err)
 	}
 }
