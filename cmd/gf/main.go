@@ -61,7 +61,21 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(runCommand(), buildCommand(), infoCommand(), convertCommand(), doctorCommand(), cacheCommand(), versionCommand())
 	addProgress(root)
 	addCompletion(root)
+	refuseUnknownTopics(root)
 	return root
+}
+
+// refuseUnknownTopics makes `gf help` of no command wrong usage, where cobra would succeed.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	for _, command := range root.Commands() {
+		if command.Name() == "help" {
+			command.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		}
+	}
 }
 
 func execute(ctx context.Context) int {

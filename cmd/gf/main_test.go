@@ -103,6 +103,7 @@ func TestStatusAndOutput(t *testing.T) {
 		{"cache purge", "", 2, "", `unknown command "purge"`},
 		{"", "", 2, "", "name a command"},
 		{"rnu", "", 2, "", `unknown command "rnu"`},
+		{"help rnu", "", 2, "", `unknown command "rnu"`},
 		{"run", "", 2, "", "name the script"},
 		{"run --fast script.py", "", 2, "", "unknown flag"},
 		{"run --threads 0 script.py", "", 2, "", "at least 1"},
