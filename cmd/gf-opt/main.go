@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"github.com/graphfold/graphfold/dialect"
+	"github.com/graphfold/graphfold/internal/triton"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass"
-	"github.com/graphfold/graphfold/triton"
 )
 
 func main() {

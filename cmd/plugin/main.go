@@ -4,10 +4,10 @@ package main
 
 import (
 	"github.com/graphfold/graphfold/dialect"
+	"github.com/graphfold/graphfold/internal/triton"
 	"github.com/graphfold/graphfold/internal/version"
 	"github.com/graphfold/graphfold/mlir/plugin"
 	"github.com/graphfold/graphfold/pass"
-	"github.com/graphfold/graphfold/triton"
 )
 
 func init() {

@@ -13,9 +13,9 @@ import (
 	"github.com/graphfold/graphfold/dialect"
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/service"
+	"github.com/graphfold/graphfold/internal/triton"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass"
-	"github.com/graphfold/graphfold/triton"
 )
 
 // A Job is something to compile. Each method works in a context of its own, so

@@ -17,8 +17,8 @@ import (
 	"github.com/graphfold/graphfold/internal/rt/cuda"
 	"github.com/graphfold/graphfold/internal/rt/emulated"
 	"github.com/graphfold/graphfold/internal/service"
+	"github.com/graphfold/graphfold/internal/triton"
 	"github.com/graphfold/graphfold/pass"
-	"github.com/graphfold/graphfold/triton"
 )
 
 // The names of the devices.

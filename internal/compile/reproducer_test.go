@@ -11,9 +11,9 @@ import (
 
 	"github.com/graphfold/graphfold/dialect"
 	"github.com/graphfold/graphfold/internal/fault"
+	"github.com/graphfold/graphfold/internal/triton"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass"
-	"github.com/graphfold/graphfold/triton"
 )
 
 // Under the name gf-opt the test binary is that command, with one more pass.

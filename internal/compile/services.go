@@ -7,7 +7,7 @@ import (
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
 	"github.com/graphfold/graphfold/internal/service"
-	"github.com/graphfold/graphfold/triton"
+	"github.com/graphfold/graphfold/internal/triton"
 )
 
 // servicesOn maps each *rt.Device to its services.

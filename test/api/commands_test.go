@@ -47,7 +47,7 @@ func TestEnvironmentVariables(t *testing.T) {
 	var features []string
 	variable := regexp.MustCompile(`"(GF_[A-Z0-9_]+)"`)
 	// Reading every layer also makes `go test` forget its cached result when one changes.
-	for _, folder := range []string{"capi", "cmd", "dialect", "fold", "internal", "llvmbuild", "mlir", "pass", "python", "triton"} {
+	for _, folder := range []string{"capi", "cmd", "dialect", "fold", "internal", "llvmbuild", "mlir", "pass", "python"} {
 		err := filepath.WalkDir("../../"+folder, func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 				return err

@@ -27,8 +27,8 @@ var plants = []plant{
 	{"short_scratch", "pass/internal/cpu/scratch.go", "gftensor.Shape{max(", "elements", "elements-1", "cpu: "},
 	{"product_out_of_any_reducer", "pass/internal/transform/sink_products.go", "messages[i]) }; ", "onlyAdded(loop, i)", "true", "cpu: wrong value"},
 	{"open_cutoff", "pass/internal/cpu/search.go", "near := ", "b.LessEqual", "b.Less", "cpu: wrong value"},
-	{"open_cutoff_on_a_device", "triton/internal/lower/items.go", "near := e.Binary(", "std.Builder.LessEqual", "std.Builder.Less", "emulated: wrong value"},
-	{"no_mask_on_a_device", "triton/internal/lower/memory.go", "m.Shape)), ", "e.And(m.exists, e.inside(at, m.Shape))", "m.exists", "emulated: error"},
+	{"open_cutoff_on_a_device", "internal/triton/internal/lower/items.go", "near := e.Binary(", "std.Builder.LessEqual", "std.Builder.Less", "emulated: wrong value"},
+	{"no_mask_on_a_device", "internal/triton/internal/lower/memory.go", "m.Shape)), ", "e.And(m.exists, e.inside(at, m.Shape))", "m.exists", "emulated: error"},
 }
 
 const chooser = `package %s

@@ -19,7 +19,7 @@ const (
 )
 
 // layers lists the folders from the top down. A package imports from its own layer and those after it.
-var layers = []string{"cmd", "python", "fold", "internal", "triton", "pass", "internal/launches", "internal/combine", "dialect", "mlir", "capi", "llvmbuild", "internal/rt", "internal/limits"}
+var layers = []string{"cmd", "python", "fold", "internal", "internal/triton", "pass", "internal/launches", "internal/combine", "dialect", "mlir", "capi", "llvmbuild", "internal/rt", "internal/limits"}
 
 // beside lists the folders that may import any layer, and that no layer imports.
 var beside = []string{"test", "bench", "examples"}

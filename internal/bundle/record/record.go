@@ -23,8 +23,8 @@ import (
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
 	"github.com/graphfold/graphfold/internal/rt/emulated"
 	"github.com/graphfold/graphfold/internal/service"
+	"github.com/graphfold/graphfold/internal/triton"
 	"github.com/graphfold/graphfold/internal/tritonworker"
-	"github.com/graphfold/graphfold/triton"
 )
 
 // sampledRows is how many rows of a large result a bundle keeps.

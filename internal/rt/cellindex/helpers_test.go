@@ -12,7 +12,7 @@ import (
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
 	"github.com/graphfold/graphfold/internal/rt/emulated"
 	"github.com/graphfold/graphfold/internal/rt/spatial"
-	"github.com/graphfold/graphfold/triton"
+	"github.com/graphfold/graphfold/internal/triton"
 )
 
 func must[T any](value T, err error) T {

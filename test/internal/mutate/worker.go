@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/graphfold/graphfold/dialect"
+	"github.com/graphfold/graphfold/internal/triton"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/pass"
-	"github.com/graphfold/graphfold/triton"
 )
 
 // An Outcome is what became of a mutant.

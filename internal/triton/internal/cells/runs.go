@@ -2,8 +2,8 @@ package cells
 
 import (
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
 // bridged is the longest gap between two runs that joins them. Testing that many candidates costs less than starting a run.

@@ -4,9 +4,9 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/launches"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
 // A span is a range of each row. The rows of a tile go through theirs in step, as far as the longest.

@@ -7,9 +7,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/graphfold/graphfold/internal/triton/internal/tt"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tt"
 )
 
 // An Axis is a power of two of lanes. A value's axes are in the order in which they were made.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/launches"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
 func combining(op *gftensor.Op, d gftensor.DType) tile.Combine {

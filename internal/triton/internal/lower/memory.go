@@ -2,10 +2,10 @@ package lower
 
 import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
+	"github.com/graphfold/graphfold/internal/triton/internal/tt"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
-	"github.com/graphfold/graphfold/triton/internal/tt"
 )
 
 // memory is a tensor of each member, in row-major order.

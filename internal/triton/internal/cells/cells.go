@@ -7,8 +7,8 @@ import (
 
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
+	"github.com/graphfold/graphfold/internal/triton/internal/tt"
 	"github.com/graphfold/graphfold/mlir"
-	"github.com/graphfold/graphfold/triton/internal/tt"
 )
 
 var steps = map[cellindex.Step]func(*kernel){

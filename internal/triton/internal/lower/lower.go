@@ -13,10 +13,10 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/launches"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
+	"github.com/graphfold/graphfold/internal/triton/internal/tt"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
-	"github.com/graphfold/graphfold/triton/internal/tt"
 )
 
 // A Kernel is a tt.func with what its launch needs, as rt.TileKernel describes that.

@@ -2,10 +2,10 @@ package cells
 
 import (
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
+	"github.com/graphfold/graphfold/internal/triton/internal/tt"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
-	"github.com/graphfold/graphfold/triton/internal/tt"
 )
 
 type value = tile.Value

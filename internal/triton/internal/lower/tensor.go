@@ -6,8 +6,8 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/launches"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 	"github.com/graphfold/graphfold/mlir"
-	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
 // A tensor gives its elements at any place.

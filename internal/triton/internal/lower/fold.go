@@ -6,9 +6,9 @@ import (
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/combine"
 	"github.com/graphfold/graphfold/internal/launches"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
 // within runs a body for other members.

@@ -9,10 +9,10 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/internal/rt"
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
+	"github.com/graphfold/graphfold/internal/triton/internal/cells"
+	"github.com/graphfold/graphfold/internal/triton/internal/lower"
+	"github.com/graphfold/graphfold/internal/triton/internal/tt"
 	"github.com/graphfold/graphfold/mlir"
-	"github.com/graphfold/graphfold/triton/internal/cells"
-	"github.com/graphfold/graphfold/triton/internal/lower"
-	"github.com/graphfold/graphfold/triton/internal/tt"
 )
 
 // Dialects returns what a context needs, besides Graphfold's dialects, to hold TTIR.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
-	"github.com/graphfold/graphfold/triton/internal/tile"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 )
 
 // A state is the tensors that a loop carries for each of some members.

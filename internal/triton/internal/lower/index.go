@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/graphfold/graphfold/dialect/gfkernel"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
 // index computes a row, an edge or a bound, as i64.

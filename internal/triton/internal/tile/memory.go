@@ -1,9 +1,9 @@
 package tile
 
 import (
+	"github.com/graphfold/graphfold/internal/triton/internal/tt"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tt"
 )
 
 // Offset moves a pointer by a number of elements.

@@ -4,9 +4,9 @@ import (
 	"github.com/graphfold/graphfold/dialect/gfkernel"
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/launches"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 	"github.com/graphfold/graphfold/mlir"
 	"github.com/graphfold/graphfold/mlir/std"
-	"github.com/graphfold/graphfold/triton/internal/tile"
 )
 
 // A total is a block's own row of one of the launch's totals. One program adds to each element, so none needs an atomic.

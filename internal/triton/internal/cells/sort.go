@@ -2,7 +2,7 @@ package cells
 
 import (
 	"github.com/graphfold/graphfold/internal/rt/cellindex"
-	"github.com/graphfold/graphfold/triton/internal/tile"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 )
 
 // A search looks for a key among the sorted ones from begin to end, which are i32.

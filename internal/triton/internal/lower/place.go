@@ -6,7 +6,7 @@ import (
 
 	"github.com/graphfold/graphfold/dialect/gftensor"
 	"github.com/graphfold/graphfold/internal/launches"
-	"github.com/graphfold/graphfold/triton/internal/tile"
+	"github.com/graphfold/graphfold/internal/triton/internal/tile"
 )
 
 // A coordinate is the positions that some lanes have along one axis of a tensor.
