@@ -12,10 +12,8 @@ import (
 
 // checkPlannable refuses a function that upstream's verifiers let through, but that has no valid plan.
 func checkPlannable(module, function mlir.Operation) error {
-	for _, op := range edit.All(module, func(op mlir.Operation) bool { return op.Is("func.call") }) {
-		if op.LookupSymbol(op.Attr("callee").Symbol()) == function {
-			return op.Errorf("calls a function that is to become a plan, which only the runtime can run")
-		}
+	if users := edit.All(module, func(op mlir.Operation) bool { return names(op, function) }); len(users) > 0 {
+		return users[0].Errorf("calls a function that is to become a plan, which only the runtime can run")
 	}
 	var err error
 	freed := map[mlir.Value]bool{}
@@ -38,6 +36,15 @@ func checkPlannable(module, function mlir.Operation) error {
 		}
 	})
 	return err
+}
+
+// names reports whether an op calls a function, launches it or takes its address.
+func names(op, function mlir.Operation) bool {
+	symbol := op.Attr("callee")
+	if op.Is("func.constant") {
+		symbol = op.Attr("value")
+	}
+	return symbol.IsSymbolRef() && op.LookupSymbol(symbol.Symbol()) == function
 }
 
 // writtenBy returns the buffers that an op fills.

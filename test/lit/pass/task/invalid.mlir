@@ -76,3 +76,26 @@ func.func @f(%x: memref<?xf32>, %y: !gf_storage.instance<memref<?xf32>, "host">)
   gf_storage.release %y : !gf_storage.instance<memref<?xf32>, "host">
   return
 }
+
+// -----
+
+func.func private @kernel(%n: index) {
+  gf_kernel.launch %n : index row(%row: index) {
+    gf_kernel.yield
+  }
+  return
+}
+
+func.func @planned(%n: index) -> !gf_storage.event {
+  // expected-error @+1 {{calls a function that is to become a plan}}
+  %0 = gf_task.launch sizes(%n) {callee = @kernel} : (index) -> !gf_storage.event
+  return %0 : !gf_storage.event
+}
+
+// -----
+
+func.func @f(%x: memref<?xf32>) {
+  // expected-error @+1 {{calls a function that is to become a plan}}
+  %0 = constant @f : (memref<?xf32>) -> ()
+  return
+}
