@@ -99,8 +99,11 @@ func (d *deriver) loop(b gftensor.Builder, t *tape, op mlir.Operation) error {
 func (d *deriver) pullBack(b gftensor.Builder, t *tape, op mlir.Operation) (err error) {
 	initial, given, params := gf.PullBack.Group(op, "initial"), gf.PullBack.Group(op, "cotangents"), gf.PullBack.Group(op, "params")
 	n, m := len(initial), len(given)
+	// A parameter whose gradient has no cotangent gets no tangent, since a zero could meet an infinite slope.
+	moved := edit.Where(op.Results()[m:], t.flowsFrom)
+	params = edit.Pick(params, moved)
 	// Each gets a value of its own, so that no gradient flows here to one that is an input too.
-	seeds := edit.Map(op.Results(), func(result mlir.Value) mlir.Value {
+	seeds := edit.Map(slices.Concat(op.Results()[:m], edit.Pick(op.Results()[m:], moved)), func(result mlir.Value) mlir.Value {
 		seed := t.orZeros(b, result)
 		return b.Apply("known", seed, seed)
 	})
