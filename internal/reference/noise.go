@@ -58,30 +58,34 @@ func (n *Noise) disturb(name string, y, a, b float64) float64 {
 	return n.moved(y, scale, math.Float64bits(a)+3*math.Float64bits(b)+uint64(name[0])+uint64(len(name))<<8)
 }
 
-// eitherZero gives a zero the other sign in half the runs. It is for sums and extremes, which promise none.
+// reorders reports whether this run is among the half that also try what another order of terms can give.
+func (n *Noise) reorders() bool { return n != nil && n.Size < 0 }
+
+// eitherZero may give a zero the other sign. It is for sums and extremes, which promise none.
 func (n *Noise) eitherZero(y float64) float64 {
-	if n != nil && y == 0 && n.Size < 0 {
+	if y == 0 && n.reorders() {
 		return -y
 	}
 	return y
 }
 
-// disturbProducts makes NaN of each product whose large factors overflow together, as they do in some order.
-func (n *Noise) disturbProducts(products, factors []element, index []int) {
-	if n == nil || n.Size > 0 {
-		return
-	}
-	bits, most := make([]float64, len(products)), 1024.0
-	if n.Narrow {
+// disturbProducts makes NaN of each product, and its gradient, whose large factors overflow together, as they do in some order.
+func (t *tape) disturbProducts(products, factors *value, index []int) *value {
+	bits, most := make([]float64, len(products.data)), 1024.0
+	if t.noise.Narrow {
 		most = 128
 	}
 	for i, at := range index {
-		if size := math.Abs(factors[i].Float); size > 1 && !math.IsInf(size, 0) {
-			if bits[at] += math.Log2(size); bits[at] >= most {
-				products[at].Float = math.NaN()
-			}
+		if size := math.Abs(factors.data[i].Float); size > 1 && !math.IsInf(size, 0) {
+			bits[at] += math.Log2(size)
 		}
 	}
+	return t.mul(products, t.tabulate(len(bits), func(i int) element {
+		if bits[i] >= most {
+			return element{Float: math.NaN()}
+		}
+		return element{Float: 1}
+	}))
 }
 
 func (n *Noise) moved(y, scale float64, key uint64) float64 {
@@ -114,8 +118,12 @@ func (t *tape) disturbSums(sums []element, again func(t *tape, of func(*value) *
 	})
 	ordered := again(&tape{ctx: t.ctx, fading: true}, func(x *value) *value { return plain.record(x.data, nil) })
 	for i, magnitude := range magnitudes.data {
+		cancels := math.Abs(sums[i].Float) < magnitude.Float*math.Abs(t.noise.Size)
 		if sum := sums[i].Float; !short || !isShort(magnitude.Float) {
 			sums[i].Float = t.noise.moved(sum, magnitude.Float*(1+terms.data[i].Float/termsPerError), math.Float64bits(sum)+3*math.Float64bits(ordered.data[i].Float))
+		}
+		if t.noise.reorders() && t.noise.Seed%2 == 1 && cancels {
+			sums[i].Float = 0
 		}
 		sums[i].Float = t.noise.eitherZero(sums[i].Float)
 	}

@@ -43,7 +43,9 @@ func (t *tape) builtIn(r expr.Reducer, b block, x *value, result expr.Type) *val
 		products := t.foldRows(b, []int{width}, []*value{x}, []*value{one}, func(_ int, pair []*value) []*value {
 			return []*value{t.pointwise("mul", d, pair...)}
 		})[0]
-		t.noise.disturbProducts(products.data, x.data, index)
+		if t.noise.reorders() && d.IsFloat() {
+			return t.disturbProducts(products, x, index)
+		}
 		return products
 	}
 	degrees := make([]int64, len(b.rows))
@@ -83,6 +85,13 @@ func (f *frame) custom(a *expr.Algebra, b block, messages []*value) []*value {
 		widths[i] = size(part.Shape)
 	}
 	state := f.foldRows(b, widths, lifted, identity, func(lanes int, pair []*value) []*value { return f.run(&a.Combine, lanes, pair) })
+	if f.noise.reorders() { // A back end may start from the identity.
+		starts := make([]*value, len(state))
+		for i := range starts {
+			starts[i] = f.takeRows(identity[i], make([]int, len(b.rows)), widths[i])
+		}
+		state = f.run(&a.Combine, len(b.rows), append(starts, state...))
+	}
 	for i, part := range a.Combine.Results {
 		if !isPlainExtreme(&a.Combine, i) {
 			continue
