@@ -143,6 +143,11 @@ func (w worker) try(j job) (last reply) {
 			break
 		}
 	}
+	// The mutant itself may have this fault, out of the verifier's sight.
+	const aliased = "writes a buffer that is another of its operands"
+	if strings.Contains(last.Detail, aliased) && strings.Contains(w.follow(module.Clone(), []string{"canonicalize"}).Detail, aliased) {
+		last.Outcome = Refused
+	}
 	return last
 }
 
