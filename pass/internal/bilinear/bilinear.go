@@ -24,7 +24,7 @@ const (
 )
 
 // A Factor is one step from a wide value to a multiple of it: a Neg, or a Mul, Div or Where with a value that is
-// the same along the last axis. A Where keeps the elements at which its mask is Keeps, and has 0 at the others.
+// the same along the last axis, and may still have that axis's repeats. A Where keeps the elements at which its mask is Keeps, and has 0 at the others.
 type Factor struct {
 	Op     *gftensor.Op
 	Narrow mlir.Value

@@ -100,10 +100,11 @@ func (d *dense) multiplyDots(b std.Builder) {
 
 // firstColumn cuts a tensor's last axis, if it has one, to one element.
 func firstColumn(t tensor) tensor {
-	if len(t.Shape) == 0 || t.Shape[len(t.Shape)-1] == 1 {
+	last := int64(len(t.Shape) - 1)
+	if last < 0 || t.Shape[last] == 1 {
 		return t
 	}
-	return tensor{heads(t.Type), &view{t, func(p *piece) *piece { return newPiece(p.b, t.Shape, p.axes) }}}
+	return tensor{heads(t.Type), &view{t, strided(t.Shape, last, 0, 1)}}
 }
 
 // scaled applies some factors to a narrow tensor.
